@@ -1,0 +1,117 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// storySteps is how many steps String shows at each end of a long stretch.
+const storySteps = 100
+
+// String tells the run as a story: a line for each step, with who took it and
+// whose label or marks it changed, and then the ending. Of a stretch longer than
+// 200 steps it leaves out the middle.
+func (t *Trace) String() string {
+	var text strings.Builder
+	s := story{Trace: t, now: make([]Status, len(t.Actors)), table: tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	s.digits = len(strconv.Itoa(len(t.Steps) + len(t.Cycle)))
+	text.WriteString(printable(t.Title) + "\n")
+	for _, c := range t.Start {
+		s.now[c.Actor] = c.Status
+	}
+	s.tell(t.Steps, 1)
+	if len(t.Cycle) > 0 {
+		text.WriteString("and then, for ever:\n")
+		s.tell(t.Cycle, len(t.Steps)+1)
+	}
+	for _, line := range t.Ending {
+		text.WriteString(printable(line) + "\n")
+	}
+	lines := strings.Split(text.String(), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+type story struct {
+	*Trace
+	now    []Status
+	digits int
+	table  *tabwriter.Writer
+}
+
+func (s *story) tell(steps []Step, first int) {
+	for i, step := range steps {
+		news := s.apply(step.Changes)
+		switch {
+		case i < storySteps || i >= len(steps)-storySteps:
+			fmt.Fprintf(s.table, "  %*d\t%s\t%s\t%s\n", s.digits, first+i, printable(step.Event), printable(s.who(step)), printable(news))
+		case i == storySteps:
+			fmt.Fprintf(s.table, "\t(%d more steps)\t\t\n", len(steps)-2*storySteps)
+		}
+	}
+	_ = s.table.Flush() // a strings.Builder does not fail
+}
+
+func (s *story) who(step Step) string {
+	var words []string
+	if len(step.By) > 0 {
+		names := make([]string, len(step.By))
+		for i, actor := range step.By {
+			names[i] = s.Actors[actor]
+		}
+		words = append(words, "by", strings.Join(names, ", "))
+	}
+	if step.At.File != "" {
+		words = append(words, "at", step.At.String())
+	}
+	if step.At.Text != "" {
+		words = append(words, "", strings.Join(strings.Fields(step.At.Text), " "))
+	}
+	return strings.Join(words, " ")
+}
+
+// apply takes in the changes, and describes those that a reader would notice.
+func (s *story) apply(changes []Change) string {
+	var news []string
+	for _, c := range changes {
+		was := s.now[c.Actor]
+		s.now[c.Actor] = c.Status
+		var words []string
+		if c.Label != "" && c.Label != was.Label {
+			words = append(words, c.Label)
+		}
+		if len(c.Marks) > 0 && !slices.Equal(c.Marks, was.Marks) {
+			words = append(words, "("+strings.Join(c.Marks, ", ")+")")
+		}
+		if c.Ended && !was.Ended {
+			words = append(words, "ended")
+		}
+		if len(words) > 0 {
+			news = append(news, s.Actors[c.Actor]+": "+strings.Join(words, " "))
+		}
+	}
+	return strings.Join(news, "; ")
+}
+
+// printable escapes control characters, so that users' text can neither break
+// the layout nor drive a terminal.
+func printable(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,42 @@
+package trace_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/plait-go/plait/lts/trace"
+)
+
+func ExampleTrace_String() {
+	t := trace.Trace{
+		Title:  "the client starves",
+		Actors: []string{"client", "server"},
+		Steps: []trace.Step{{Event: "ask", By: []int{0}, Changes: []trace.Change{
+			{Actor: 0, Status: trace.Status{Label: "waiting", Marks: []string{"hot"}}},
+		}}},
+		Cycle:  []trace.Step{{Event: "idle", By: []int{1}}},
+		Ending: []string{"client stays hot"},
+	}
+	fmt.Print(&t)
+	// Output:
+	// the client starves
+	//   1  ask  by client  client: waiting (hot)
+	// and then, for ever:
+	//   2  idle  by server
+	// client stays hot
+}
+
+func TestLongStoryLeavesOutTheMiddle(t *testing.T) {
+	text := (&trace.Trace{Steps: make([]trace.Step, 1000)}).String()
+	if lines := strings.Count(text, "\n"); lines != 202 || !strings.Contains(text, "(800 more steps)") {
+		t.Errorf("got %d lines:\n%s", lines, text)
+	}
+}
+
+func TestControlCharactersStayText(t *testing.T) {
+	got := (&trace.Trace{Title: "t", Steps: []trace.Step{{Event: "a\tb\n\x1b[2J"}}}).String()
+	if want := "t\n  1  a\\tb\\n\\x1b[2J\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,73 @@
+// Package trace is the one form in which Plait shows a run: of a b-program, a
+// network of LTSs, Go source or a tccp program.
+//
+// A [Trace] is plain data, already turned into text, so it outlives the check
+// that made it and marshals to JSON as it is.
+package trace
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+// A Trace is a finite run, or a lasso: a run whose last steps repeat for ever.
+type Trace struct {
+	// Title says in one line what the run shows, such as "deadlock".
+	Title string `json:"title"`
+	// Actors are the b-threads, processes or goroutines; the other fields refer
+	// to them by index. Names may repeat.
+	Actors []string `json:"actors"`
+	// Start gives the actors' first statuses.
+	Start []Change `json:"start,omitempty"`
+	// Steps lead from the start to the last state, or to the start of Cycle.
+	Steps []Step `json:"steps"`
+	// Cycle, if not empty, leads from there back to the same state.
+	Cycle []Step `json:"cycle,omitempty"`
+	// Ending explains the last state or the cycle, one line each.
+	Ending []string `json:"ending,omitempty"`
+}
+
+// A Step is one event and what it changed.
+type Step struct {
+	Event string `json:"event"`
+	// By lists the actors that requested or performed the event.
+	By []int `json:"by,omitempty"`
+	// At is the code that performed it, if that is one place.
+	At Position `json:"at,omitzero"`
+	// Changes has the new status of each actor that moved. The others keep theirs.
+	Changes []Change `json:"changes,omitempty"`
+}
+
+// A Change gives an actor a new status.
+type Change struct {
+	Actor int `json:"actor"`
+	Status
+}
+
+// A Status is where an actor stands between two steps.
+type Status struct {
+	Label   string   `json:"label,omitempty"`
+	Request []string `json:"request,omitempty"`
+	WaitFor []string `json:"wait_for,omitempty"`
+	Block   []string `json:"block,omitempty"`
+	// Marks are words such as "hot", "end" and "bad: why".
+	Marks []string `json:"marks,omitempty"`
+	At    Position `json:"at,omitzero"`
+	Ended bool     `json:"ended,omitempty"`
+}
+
+// A Position is a line of source. The zero value is no position.
+type Position struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Text is the line itself, where the maker of the trace had it to hand.
+	Text string `json:"text,omitempty"`
+}
+
+// String returns "file.go:12", without the directory, or "" for no position.
+func (p Position) String() string {
+	if p.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", filepath.Base(p.File), p.Line)
+}
