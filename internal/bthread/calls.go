@@ -1,0 +1,136 @@
+package bthread
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+)
+
+// This file has the b-thread's side of a Thread: what its body may call.
+// Package bp documents each call.
+
+// heard reports whether what the b-thread says now counts.
+func (t *Thread) heard(method string) bool {
+	state := t.state.Load()
+	if state != running && state != unwinding {
+		t.host.stray(t, method)
+	}
+	return state == running
+}
+
+// refuse makes err the host's Fault. It does not return.
+func (t *Thread) refuse(err error) {
+	t.host.fail(err)
+	t.point.clear()
+	t.point.Outcome = Pruned
+	t.park()
+}
+
+// Sync parks the b-thread until an event wakes it.
+func (t *Thread) Sync(clauses []Clause) any {
+	if !t.heard("Sync") {
+		runtime.Goexit()
+	}
+	p, h := &t.point, t.host
+	if h.Checking {
+		p.Stack = p.Stack.fill(h.MaxStack)
+		if len(p.Stack) > h.MaxStack {
+			t.refuse(fmt.Errorf("%w: b-thread %q at %s is more than %d calls deep", ErrRecursion, t.spec.Name, p.Stack.Position(), h.MaxStack))
+		}
+		if len(p.Stack) < 2 || p.Stack[len(p.Stack)-2] != t.root {
+			h.stray(t, "Sync")
+		}
+		p.Labelled = t.labelled()
+	}
+	if fault := p.state(clauses); fault != "" {
+		t.refuse(misuse(t.spec.Name, shortStack(), fault))
+	}
+	t.park()
+	return t.event
+}
+
+// labelled reports whether the b-thread's state, here, owes nothing to its history.
+func (t *Thread) labelled() bool {
+	p := &t.point
+	return p.Labelled || t.spec.Stateless || len(p.Rounds) > 0 && p.Rounds[len(p.Rounds)-1].Fresh
+}
+
+// Label adds values to the next Point's label.
+func (t *Thread) Label(values []any) {
+	if t.heard("Label") && t.host.Checking {
+		t.point.Labelled = true
+		for _, v := range values {
+			t.point.Label = t.encode(t.point.Label, v, "Label")
+		}
+	}
+}
+
+func (t *Thread) encode(text []byte, v any, method string) []byte {
+	text, err := t.host.Encoder.Append(text, v)
+	if err != nil {
+		t.refuse(misuse(t.spec.Name, shortStack(), fmt.Sprintf("%s was given %v; pass the values that matter instead", method, err)))
+	}
+	return text
+}
+
+// MarkBad marks the next Point bad. Reasons add up.
+func (t *Thread) MarkBad(why string) {
+	if m := &t.point.Marks; t.heard("MarkBad") {
+		if m.Bad {
+			m.Why += "; " + why
+		} else {
+			m.Bad, m.Why, m.BadAt = true, why, shortStack()
+		}
+	}
+}
+
+// MarkHot marks the next Point hot.
+func (t *Thread) MarkHot() {
+	if t.heard("MarkHot") {
+		t.point.Hot = true
+	}
+}
+
+// MarkEnd marks the next Point as a proper place to stop.
+func (t *Thread) MarkEnd() {
+	if t.heard("MarkEnd") {
+		t.point.End = true
+	}
+}
+
+// Holds declares propositions true of the next Point.
+func (t *Thread) Holds(names []string) {
+	if t.heard("Holds") && t.host.Checking {
+		all := slices.Concat(t.point.Holds, names)
+		slices.Sort(all)
+		t.point.Holds = slices.Compact(all)
+	}
+}
+
+// PruneNext marks the next Point as the last to be searched.
+func (t *Thread) PruneNext() {
+	if t.heard("PruneNext") && t.host.Checking {
+		t.point.PruneNext = true
+	}
+}
+
+// PruneNow ends the b-thread as Pruned, under a checking host.
+func (t *Thread) PruneNow() {
+	if t.heard("PruneNow") && t.host.Checking {
+		t.point.clear()
+		t.point.Outcome = Pruned
+		t.park()
+	}
+}
+
+// Spawn asks for a new b-thread, which starts when this one reaches its next Point.
+// The children of the environment are part of it.
+func (t *Thread) Spawn(child *Spec) {
+	if t.heard("Spawn") {
+		if err := child.check(); err != nil {
+			t.refuse(err)
+		}
+		child.Environment = child.Environment || t.spec.Environment
+		t.point.Spawned = append(t.point.Spawned, child)
+	}
+}

@@ -1,0 +1,206 @@
+package bthread
+
+import (
+	"iter"
+	"runtime"
+	"slices"
+	"sync/atomic"
+)
+
+// A Thread is one life of a b-thread: a coroutine that is parked at a Point
+// whenever its Host's code runs. This file has the host's side of it.
+type Thread struct {
+	spec  *Spec
+	host  *Host
+	point Point
+	state atomic.Int32
+
+	next  func() (struct{}, bool)
+	stop  func()
+	yield func(struct{}) bool
+	root  uintptr // the second outermost frame of the coroutine's stack
+
+	event  any
+	locate bool   // resume only to record the stack
+	jumps  []Jump // still to be made
+	calls  int    // outermost Loops entered since the last Sync
+}
+
+const (
+	parked int32 = iota
+	running
+	unwinding // being stopped; deferred calls run, and what they say is ignored
+	finished
+)
+
+// Start runs a b-thread up to its first Point, making the jumps on its way.
+// The caller must Stop it. After Start and Resume, look at h.Fault.
+func (h *Host) Start(spec *Spec, jumps []Jump) *Thread {
+	t := &Thread{spec: spec, host: h}
+	t.next, t.stop = iter.Pull(t.main)
+	h.Work += startWork
+	t.Resume(nil, jumps)
+	return t
+}
+
+// Spec returns the b-thread's definition.
+func (t *Thread) Spec() *Spec { return t.spec }
+
+// Point returns where the b-thread stands.
+func (t *Thread) Point() *Point { return &t.point }
+
+// Resume returns event from the b-thread's Sync, and runs it to its next Point.
+func (t *Thread) Resume(event any, jumps []Jump) {
+	t.point.clear()
+	for i := range t.point.Rounds {
+		r := &t.point.Rounds[i]
+		r.Entered, r.Fresh, r.calls = false, false, 0
+	}
+	t.event, t.jumps, t.calls = event, jumps, 0
+	t.host.Work++
+	t.switchTo()
+}
+
+func (t *Thread) switchTo() {
+	t.host.enter(t)
+	t.state.Store(running)
+	if _, more := t.next(); more {
+		t.state.Store(parked)
+	} else {
+		t.state.Store(finished)
+	}
+	t.host.leave()
+}
+
+// Locate fills in the Point's Stack where the host does not keep stacks.
+func (t *Thread) Locate() {
+	if len(t.point.Stack) == 0 && t.point.Outcome == Synced && t.state.Load() == parked {
+		t.locate = true
+		t.switchTo()
+	}
+}
+
+// Stop unwinds the b-thread, if it has not ended. Its Point stays as it was.
+//
+// The coroutine leaves by runtime.Goexit, which no recover can catch. iter.Pull
+// repeats that in the caller of stop, which is therefore a goroutine of its own.
+func (t *Thread) Stop() {
+	if !t.state.CompareAndSwap(parked, unwinding) {
+		return
+	}
+	t.host.enter(t)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		t.stop()
+	}()
+	<-done
+	t.state.Store(finished)
+	t.host.leave()
+}
+
+// End stops the b-thread and makes it Ended, with no marks: it was interrupted.
+func (t *Thread) End() {
+	t.Stop()
+	t.point.clear()
+	t.point.Outcome, t.point.Rounds = Ended, nil
+}
+
+// exited is the Panic value of a b-thread that called runtime.Goexit.
+const exited = "runtime.Goexit was called, perhaps by t.Fatal or t.Skip"
+
+func (t *Thread) main(yield func(struct{}) bool) {
+	t.yield = yield
+	if t.host.Checking {
+		stack := shortStack()
+		t.root = stack[len(stack)-2]
+	}
+	returned := false
+	defer func() {
+		r := recover()
+		switch {
+		case t.state.Load() == unwinding:
+		case returned:
+			t.point.Outcome = Ended
+		case r != nil:
+			t.panicked(t.host.recovered(r))
+		default:
+			t.panicked(exited)
+			yield(struct{}{}) // or iter.Pull would end the host's goroutine too
+		}
+	}()
+	t.spec.Body(t)
+	returned = true
+}
+
+// maxPanicStack is how many frames of a panic are kept.
+const maxPanicStack = 100
+
+func (t *Thread) panicked(r any) {
+	t.point.clear()
+	t.point.Outcome, t.point.Panic = Panicked, &Panic{r, Stack(nil).fill(maxPanicStack)}
+}
+
+// park hands control to the host, and returns when the host resumes the b-thread.
+func (t *Thread) park() {
+	for {
+		if !t.yield(struct{}{}) {
+			runtime.Goexit()
+		}
+		if !t.locate {
+			return
+		}
+		t.locate, t.point.Stack = false, shortStack()
+	}
+}
+
+// A Reaction is what an event does to a b-thread.
+type Reaction uint8
+
+// The reactions.
+const (
+	Sleeps Reaction = iota
+	Wakes
+	Ends
+)
+
+// React returns what event would do to the b-thread where it stands.
+func (t *Thread) React(event any) (Reaction, *Panic) {
+	p := &t.point
+	if ends, panicked := t.ask(&p.Interrupt, event); ends || panicked != nil {
+		return Ends, panicked
+	}
+	if slices.Contains(p.Requests, event) {
+		return Wakes, nil
+	}
+	if wakes, panicked := t.ask(&p.WaitFor, event); wakes || panicked != nil {
+		return Wakes, panicked
+	}
+	return Sleeps, nil
+}
+
+// Blocks reports whether the b-thread blocks event where it stands.
+func (t *Thread) Blocks(event any) (bool, *Panic) { return t.ask(&t.point.Block, event) }
+
+// ask runs the b-thread's predicates, which may read its variables.
+func (t *Thread) ask(m *Matcher, event any) (in bool, panicked *Panic) {
+	if len(m.Sets) == 0 {
+		return slices.Contains(m.Events, event), nil
+	}
+	returned := false
+	t.host.enter(t)
+	defer func() {
+		t.host.leave()
+		if returned {
+			return
+		}
+		if r := recover(); r != nil {
+			panicked = &Panic{t.host.recovered(r), Stack(nil).fill(maxPanicStack)}
+		} else {
+			t.host.fail(misuse(t.spec.Name, Stack(nil).fill(maxPanicStack), "in a predicate, "+exited))
+		}
+	}()
+	in = m.contains(event)
+	returned = true
+	return in, nil
+}

@@ -1,0 +1,152 @@
+package bthread
+
+import "reflect"
+
+// An index finds the b-threads that an event concerns without a look at the rest.
+// A b-thread is filed under each event that it names, under the type of each Is
+// and Where, and under no key in particular for its other sets.
+type index struct {
+	events  map[any]*bucket
+	types   map[reflect.Type]*bucket
+	general bucket
+	byID    []*bucket // the buckets of events; nil where the id is free
+	freeIDs []int32
+	sweepAt int
+}
+
+// A bucket holds rings of the b-threads filed under one key.
+type bucket struct {
+	event any
+	id    int32
+	rings [3]link
+}
+
+const (
+	listeners     = iota // who may wake
+	blockers             // who in the program may block
+	worldBlockers        // who in the environment may block
+)
+
+// A link is a place in a ring. The head, in the bucket, has no member.
+type link struct {
+	member     *Member
+	prev, next *link
+}
+
+func (l *link) empty() bool { return l.next == nil || l.next == l }
+
+func (l *link) insertIn(head *link) {
+	if head.next == nil {
+		head.prev, head.next = head, head
+	}
+	l.prev, l.next = head.prev, head
+	l.prev.next, head.prev = l, l
+}
+
+func (l *link) remove() { l.prev.next, l.next.prev = l.next, l.prev }
+
+// appendMembers appends the members of the ring with head l.
+func (l *link) appendMembers(list []*Member) []*Member {
+	for at := l.next; at != nil && at != l; at = at.next {
+		list = append(list, at.member)
+	}
+	return list
+}
+
+func (x *index) forEvent(event any) *bucket {
+	b := x.events[event]
+	if b == nil {
+		b = &bucket{event: event, id: int32(len(x.byID))}
+		if n := len(x.freeIDs); n > 0 {
+			b.id, x.freeIDs = x.freeIDs[n-1], x.freeIDs[:n-1]
+		} else {
+			x.byID = append(x.byID, nil)
+		}
+		x.events[event], x.byID[b.id] = b, b
+	}
+	return b
+}
+
+func (x *index) forSet(s *Set) *bucket {
+	if s.of == nil || s.of.Kind() == reflect.Interface {
+		return &x.general
+	}
+	b := x.types[s.of]
+	if b == nil {
+		b = new(bucket)
+		x.types[s.of] = b
+	}
+	return b
+}
+
+// appendOpen appends the members of a ring whose sets might hold event.
+func (x *index) appendOpen(list []*Member, ring int, event any) []*Member {
+	if len(x.types) > 0 {
+		if b := x.types[reflect.TypeOf(event)]; b != nil {
+			list = b.rings[ring].appendMembers(list)
+		}
+	}
+	return x.general.rings[ring].appendMembers(list)
+}
+
+// file enters m under all that its Point names, and numbers its bid.
+func (x *index) file(m *Member) {
+	p := m.Point()
+	blocking := blockers
+	if m.spec.Environment {
+		blocking = worldBlockers
+	}
+	matchers := [...]*Matcher{&p.WaitFor, &p.Interrupt, &p.Block}
+	n := len(p.Requests)
+	for _, matcher := range matchers {
+		n += len(matcher.Events) + len(matcher.Sets)
+	}
+	if cap(m.links) < n { // links must not move once they are in rings
+		m.links = make([]link, 0, n)
+	}
+	for _, e := range p.Requests {
+		b := x.forEvent(e)
+		m.link(&b.rings[listeners])
+		m.requests = append(m.requests, b.id)
+	}
+	for i, matcher := range matchers {
+		ring := [...]int{listeners, listeners, blocking}[i]
+		for _, e := range matcher.Events {
+			m.link(&x.forEvent(e).rings[ring])
+		}
+		for j := range matcher.Sets {
+			m.link(&x.forSet(&matcher.Sets[j]).rings[ring])
+		}
+	}
+	m.bid.Request, m.bid.Fallbacks = m.requests[:p.Tiers[0]], m.bid.Fallbacks[:0]
+	for i := 1; i < len(p.Tiers); i++ {
+		m.bid.Fallbacks = append(m.bid.Fallbacks, m.requests[p.Tiers[i-1]:p.Tiers[i]])
+	}
+}
+
+func (m *Member) link(head *link) {
+	m.links = append(m.links, link{member: m})
+	m.links[len(m.links)-1].insertIn(head)
+}
+
+func (m *Member) unfile() {
+	for i := range m.links {
+		m.links[i].remove()
+	}
+	m.links, m.requests = m.links[:0], m.requests[:0]
+}
+
+// sweep now and then forgets the events that nobody names, so that a run with
+// ever new events stays small.
+func (x *index) sweep() {
+	if len(x.events) < x.sweepAt {
+		return
+	}
+	for event, b := range x.events {
+		if b.rings[listeners].empty() && b.rings[blockers].empty() && b.rings[worldBlockers].empty() {
+			delete(x.events, event)
+			x.byID[b.id], x.freeIDs = nil, append(x.freeIDs, b.id)
+		}
+	}
+	x.sweepAt = 2*len(x.events) + 1024
+}

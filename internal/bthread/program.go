@@ -1,0 +1,101 @@
+// Package bthread is the machinery under packages bp and bpmc: b-threads as
+// coroutines, and an Execution that runs them together.
+//
+// Coroutines are created, resumed and stopped only inside Host.Do, or on
+// goroutines started there. A user's goroutine may be locked to its thread,
+// which iter.Pull does not allow to vary.
+package bthread
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+)
+
+// A Spec defines a b-thread.
+type Spec struct {
+	Name        string
+	Body        func(*Thread)
+	Priority    float64
+	Stateless   bool
+	Environment bool
+	Added       Stack
+}
+
+// An Option changes a Spec.
+type Option func(*Spec)
+
+// NewSpec defines a b-thread at the caller's position.
+func NewSpec(name string, body func(*Thread), options []Option) *Spec {
+	s := &Spec{Name: name, Body: body, Added: shortStack()}
+	for _, option := range options {
+		if option != nil {
+			option(s)
+		}
+	}
+	return s
+}
+
+func (s *Spec) check() error {
+	switch {
+	case s.Body == nil:
+		return misuse(s.Name, s.Added, "its body is nil")
+	case math.IsNaN(s.Priority):
+		return misuse(s.Name, s.Added, "its priority is NaN")
+	}
+	return nil
+}
+
+// A Program is a list of b-threads under construction. It is safe for concurrent use.
+type Program struct {
+	mu         sync.Mutex
+	definition Definition
+}
+
+// A Definition is a Program at one moment.
+type Definition struct {
+	Specs      []*Spec
+	Epsilon    float64
+	epsilonSet Stack
+}
+
+// Add appends a b-thread.
+func (p *Program) Add(s *Spec) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.definition.Specs = append(p.definition.Specs, s)
+}
+
+// SetEpsilon sets epsilon, and notes the caller in case it is wrong.
+func (p *Program) SetEpsilon(epsilon float64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.definition.Epsilon, p.definition.epsilonSet = epsilon, shortStack()
+}
+
+// Clone returns an independent copy.
+func (p *Program) Clone() *Program {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	q := &Program{definition: p.definition}
+	q.definition.Specs = slices.Clone(q.definition.Specs)
+	return q
+}
+
+// Definition returns the program as it is now, or what is wrong with it.
+func (p *Program) Definition() (Definition, error) {
+	if p == nil {
+		return Definition{}, fmt.Errorf("%w: the program is nil", ErrMisuse)
+	}
+	d := p.Clone().definition
+	if !(d.Epsilon >= 0) {
+		return d, fmt.Errorf("%w: at %s: epsilon is %v, and must be 0 or more", ErrMisuse, d.epsilonSet.Position(), d.Epsilon)
+	}
+	for _, s := range d.Specs {
+		if err := s.check(); err != nil {
+			return d, err
+		}
+	}
+	return d, nil
+}

@@ -1,0 +1,114 @@
+package value
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Describe shows an event with its type: hot, 3, Pick{Phil:1 Fork:2}, Light(red).
+// Two events may be described alike.
+func Describe(event any) string {
+	switch event := event.(type) {
+	case nil:
+		return "nil"
+	case string:
+		if event == "" {
+			return `""`
+		}
+		return event
+	case int, bool:
+		return fmt.Sprint(event)
+	}
+	t, text := reflect.TypeOf(event), fmt.Sprintf("%+v", event)
+	if t.Kind() == reflect.Struct && !t.Implements(stringerType) && !t.Implements(errorType) {
+		if t.Name() == "" {
+			return text
+		}
+		return ShortName(t) + text
+	}
+	return ShortName(t) + "(" + text + ")"
+}
+
+var qualifier = regexp.MustCompile(`[\pL\pN_./-]+\.`)
+
+// ShortName returns the name of a type without packages.
+func ShortName(t reflect.Type) string { return qualifier.ReplaceAllString(t.String(), "") }
+
+// GoSyntax writes an event as a Go expression for code in the package with the
+// given name.
+func GoSyntax(event any, inPackage string) string {
+	var text strings.Builder
+	local := regexp.MustCompile(`(^|[^\pL\pN_])` + regexp.QuoteMeta(inPackage) + `\.`)
+	g := goWriter{&text, func(t reflect.Type) string { return local.ReplaceAllString(t.String(), "$1") }}
+	g.write(reflect.ValueOf(&event).Elem(), false)
+	return text.String()
+}
+
+type goWriter struct {
+	*strings.Builder
+	name func(reflect.Type) string
+}
+
+// write writes v, converted to its type if the context does not imply that.
+func (g goWriter) write(v reflect.Value, convert bool) {
+	t := v.Type()
+	switch v.Kind() {
+	case reflect.Interface:
+		if v.IsNil() {
+			g.WriteString("nil")
+		} else {
+			g.write(v.Elem(), true)
+		}
+	case reflect.Struct, reflect.Array:
+		g.WriteString(g.name(t) + "{")
+		g.parts(v)
+		g.WriteString("}")
+	case reflect.Pointer, reflect.Chan, reflect.UnsafePointer:
+		fmt.Fprintf(g, "(%s)(nil)", g.name(t))
+		if !v.IsNil() {
+			g.WriteString(" /* put the event's pointer here */")
+		}
+	default:
+		if plain := t.PkgPath() == "" && (t.Kind() == reflect.Int || t.Kind() == reflect.String || t.Kind() == reflect.Bool); convert && !plain {
+			fmt.Fprintf(g, "%s(%s)", g.name(t), scalar(nil, v))
+		} else {
+			g.Write(scalar(nil, v))
+		}
+	}
+}
+
+func (g goWriter) parts(v reflect.Value) {
+	if v.Kind() == reflect.Array {
+		for i := range v.Len() {
+			g.WriteString(comma(i))
+			g.write(v.Index(i), false)
+		}
+		return
+	}
+	for i := range v.NumField() {
+		g.WriteString(comma(i) + v.Type().Field(i).Name + ": ")
+		g.write(v.Field(i), false)
+	}
+}
+
+func comma(i int) string {
+	if i > 0 {
+		return ", "
+	}
+	return ""
+}
+
+// Count returns n with a noun, as in "1 state" and "12,205,087 states".
+func Count(n int, noun string) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return digits + " " + noun
+}
