@@ -1,0 +1,119 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plait-go/plait/internal/graphviz"
+	"github.com/plait-go/plait/lts"
+)
+
+func newLTSConvertCommand() *cobra.Command {
+	var in ltsFlags
+	var out ltsOutput
+	cmd := &cobra.Command{
+		Use:     "convert IN OUT",
+		Short:   "Write an LTS as .aut, .dot, .svg or .json",
+		Example: "  plait lts convert abp.aut abp.svg\n  plait lts convert --internal i --format aut cadp.aut -",
+		Args:    exactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := out.choose(cmd, args[1]); err != nil {
+				return err
+			}
+			l, err := in.load(cmd, args[0], false)
+			if err != nil {
+				return err
+			}
+			return out.write(cmd, l)
+		},
+	}
+	in.register(cmd)
+	out.register(cmd)
+	return cmd
+}
+
+// An ltsOutput is where, and in which format, a command writes an LTS.
+type ltsOutput struct{ path, format string }
+
+func (o *ltsOutput) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.format, "format", "", "write `FORMAT`: aut, dot, svg or json (default: as the output's name ends, or aut)")
+}
+
+// choose settles the format. Call it before the work, which may be long.
+func (o *ltsOutput) choose(cmd *cobra.Command, path string) error {
+	o.path = path
+	if o.format == "" {
+		o.format = strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	}
+	switch o.format {
+	case "":
+		if o.format = "aut"; path == standardStream && wantsJSON(cmd) {
+			o.format = "json"
+		}
+	case "aut", "dot", "gv", "svg", "json":
+	default:
+		return usageError(cmd, "cannot write the format %q: end the output's name in .aut, .dot, .svg or .json, or give --format", o.format)
+	}
+	return nil
+}
+
+type ltsSize struct {
+	States      int `json:"states"`
+	Transitions int `json:"transitions"`
+}
+
+func (s ltsSize) String() string {
+	return counted(s.States, "state") + ", " + counted(s.Transitions, "transition")
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// write writes l and reports its size.
+func (o *ltsOutput) write(cmd *cobra.Command, l *lts.LTS) error {
+	err := writeOutput(cmd, o.path, func(w io.Writer) error {
+		switch o.format {
+		case "dot", "gv":
+			return l.WriteDOT(w)
+		case "json":
+			return l.WriteJSON(w)
+		case "svg":
+			return drawLTS(cmd, l, w)
+		}
+		return l.WriteAUT(w)
+	})
+	if err != nil {
+		return err
+	}
+	size := ltsSize{l.NumStates(), l.NumTransitions()}
+	return report(cmd, size, size.String())
+}
+
+// maxDrawn is about where dot starts to need many minutes.
+const maxDrawn = 5000
+
+func drawLTS(cmd *cobra.Command, l *lts.LTS, w io.Writer) error {
+	if max(l.NumStates(), l.NumTransitions()) > maxDrawn {
+		return fmt.Errorf("%v are too many to draw (at most %d of each): reduce the LTS first, or write .dot",
+			ltsSize{l.NumStates(), l.NumTransitions()}, maxDrawn)
+	}
+	var dot bytes.Buffer
+	if err := l.WriteDOT(&dot); err != nil {
+		return err
+	}
+	svg, err := graphviz.SVG(cmd.Context(), dot.Bytes())
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(svg)
+	return err
+}

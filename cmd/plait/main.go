@@ -1,0 +1,114 @@
+// Plait checks labelled transition systems, product families, timed concurrent
+// constraint programs and Go source. Run "plait help" for the commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plait-go/plait/internal/memory"
+	"github.com/plait-go/plait/lts"
+)
+
+func newRoot() *cobra.Command {
+	root := group("plait", "Check transition systems, product families and concurrent programs",
+		newLTSCommand(),
+	)
+	root.Long = root.Short + `.
+
+Results go to standard output and progress to standard error. The file name -
+means standard input or output. An output file appears whole or not at all.
+
+Exit status: 0 holds or done, 1 violated, 2 bad input or usage, 3 incomplete.`
+	root.Example = "  plait lts reduce --eq branching --hide c2,c3 abp.aut small.aut"
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentFlags().Bool("json", false, "print the result as JSON")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%v", err) })
+	return root
+}
+
+// A command that has printed its result returns one of these to set the status.
+var (
+	errViolated   = errors.New("violated")
+	errIncomplete = errors.New("incomplete")
+)
+
+const (
+	statusDone = iota
+	statusViolated
+	statusBadInput
+	statusIncomplete
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	cmd, err := newRoot().ExecuteContextC(ctx)
+	os.Exit(conclude(cmd, err))
+}
+
+// conclude reports a command's error, if that is still to do, and returns the
+// exit status.
+func conclude(cmd *cobra.Command, err error) int {
+	clearProgress(cmd)
+	switch {
+	case err == nil:
+		return statusDone
+	case errors.Is(err, errViolated):
+		return statusViolated
+	case errors.Is(err, errIncomplete):
+		return statusIncomplete
+	case isCut(err):
+		reason := err.Error()
+		if err == context.Canceled { //nolint:errorlint // a wrapped one says more
+			reason = "interrupted"
+		}
+		_ = report(cmd, map[string]string{"verdict": "incomplete", "reason": reason}, "incomplete: "+reason)
+		return statusIncomplete
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "plait:", err)
+	return statusBadInput
+}
+
+// isCut reports whether err says that work was cut short, and not that it failed.
+func isCut(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) ||
+		errors.Is(err, memory.ErrExhausted) || errors.Is(err, lts.ErrIncomplete)
+}
+
+// group returns a command that only holds others. Naming none of them, or an
+// unknown one, is bad usage.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	g := &cobra.Command{Use: name, Short: short, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2}
+	g.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("name a command\n\n%s", cmd.UsageString())
+		}
+		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+			return usageError(cmd, "unknown command %q; did you mean %q?", args[0], similar[0])
+		}
+		return usageError(cmd, "unknown command %q", args[0])
+	}
+	g.AddCommand(commands...)
+	return g
+}
+
+// exactArgs is cobra.ExactArgs with a message that shows the usage.
+func exactArgs(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != n {
+			return usageError(cmd, "wrong number of arguments: expected %d, found %d", n, len(args))
+		}
+		return nil
+	}
+}
+
+func usageError(cmd *cobra.Command, format string, args ...any) error {
+	return fmt.Errorf("%s\nusage: %s\nRun '%s --help' for more", fmt.Sprintf(format, args...), cmd.UseLine(), cmd.CommandPath())
+}
