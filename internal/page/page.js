@@ -67,3 +67,41 @@ function shortcuts(actions) {
   });
 }
 
+// statusView shows a trace.Status. What was not so in the status before, if one is
+// given, stands out. A list is cut off after limit names.
+function statusView(status, before = status, limit = Infinity) {
+  const line = (word, field, tone) => {
+    const names = status[field] ?? [];
+    const old = new Set(before[field]);
+    const shown = names.slice(0, limit).map((name) => el(old.has(name) ? "span" : "b", {}, name));
+    if (names.length > limit) shown.push(el("i", {}, `${names.length - limit} more`));
+    return names.length > 0 && [el(`dt.${tone}`, {}, word), el("dd", {}, shown.map((name, i) => [i > 0 && ", ", name]))];
+  };
+  const marks = (status.marks ?? []).map((mark) => el(`span.chip.${markTone(mark)}`, {}, mark));
+  if (status.ended) marks.push(el("span.chip.muted", {}, "ended"));
+  return [
+    el("dl.status", {},
+      status.label && [el("dt.muted", {}, "label"), el("dd", {}, el(status.label === before.label ? "span" : "b", {}, status.label))],
+      line("request", "request", "good"),
+      line("wait", "wait_for", "accent"),
+      line("block", "block", "bad")),
+    marks.length > 0 && el("div.row", {}, marks),
+  ].filter(Boolean);
+}
+
+function markTone(mark) {
+  if (/^(bad|panicked)/.test(mark)) return "bad";
+  return mark === "hot" ? "warn" : "muted";
+}
+
+// place returns "file.go:12" for an Excerpt.
+const place = (excerpt) => `${excerpt.file}:${excerpt.line}`;
+
+// sourceView shows an Excerpt, without the indentation that its lines share.
+function sourceView({ line, first, lines }) {
+  if (!lines) return el("p.muted", {}, "The source file could not be read.");
+  const indent = Math.min(...lines.filter((text) => text.trim()).map((text) => text.search(/\S/)));
+  return el("pre.source", {}, lines.map((text, i) =>
+    el(first + i === line ? "mark" : "span", {}, el("span.muted", {}, first + i), el("span", {}, text.slice(indent)))));
+}
+

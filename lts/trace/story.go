@@ -47,10 +47,10 @@ type story struct {
 
 func (s *story) tell(steps []Step, first int) {
 	for i, step := range steps {
-		news := s.apply(step.Changes)
+		changed := s.apply(step.Changes)
 		switch {
 		case i < storySteps || i >= len(steps)-storySteps:
-			fmt.Fprintf(s.table, "  %*d\t%s\t%s\t%s\n", s.digits, first+i, printable(step.Event), printable(s.who(step)), printable(news))
+			fmt.Fprintf(s.table, "  %*d\t%s\t%s\t%s\n", s.digits, first+i, printable(step.Event), printable(s.who(step)), printable(changed))
 		case i == storySteps:
 			fmt.Fprintf(s.table, "\t(%d more steps)\t\t\n", len(steps)-2*storySteps)
 		}
@@ -78,25 +78,29 @@ func (s *story) who(step Step) string {
 
 // apply takes in the changes, and describes those that a reader would notice.
 func (s *story) apply(changes []Change) string {
-	var news []string
+	var parts []string
 	for _, c := range changes {
-		was := s.now[c.Actor]
+		if words := news(s.now[c.Actor], c.Status); words != "" {
+			parts = append(parts, s.Actors[c.Actor]+": "+words)
+		}
 		s.now[c.Actor] = c.Status
-		var words []string
-		if c.Label != "" && c.Label != was.Label {
-			words = append(words, c.Label)
-		}
-		if len(c.Marks) > 0 && !slices.Equal(c.Marks, was.Marks) {
-			words = append(words, "("+strings.Join(c.Marks, ", ")+")")
-		}
-		if c.Ended && !was.Ended {
-			words = append(words, "ended")
-		}
-		if len(words) > 0 {
-			news = append(news, s.Actors[c.Actor]+": "+strings.Join(words, " "))
-		}
 	}
-	return strings.Join(news, "; ")
+	return strings.Join(parts, "; ")
+}
+
+// news tells of a new label, new marks or an end.
+func news(was, now Status) string {
+	var words []string
+	if now.Label != "" && now.Label != was.Label {
+		words = append(words, now.Label)
+	}
+	if len(now.Marks) > 0 && !slices.Equal(now.Marks, was.Marks) {
+		words = append(words, "("+strings.Join(now.Marks, ", ")+")")
+	}
+	if now.Ended && !was.Ended {
+		words = append(words, "ended")
+	}
+	return strings.Join(words, " ")
 }
 
 // printable escapes control characters, so that users' text can neither break

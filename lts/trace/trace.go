@@ -2,7 +2,8 @@
 // network of LTSs, Go source or a tccp program.
 //
 // A [Trace] is plain data, already turned into text, so it outlives the check
-// that made it and marshals to JSON as it is.
+// that made it and marshals to JSON as it is. Package tracefile saves it, also as
+// a page for a browser.
 package trace
 
 import (

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -108,7 +109,7 @@ func (b *Browser) Wait(expression string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience); !Eval[bool](b, "Boolean("+expression+")"); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			b.t.Fatalf("waited in vain for %s; the page says:\n%s", expression, b.Text("body"))
+			b.t.Fatalf("waited in vain for %s; the page says: %.2000s", expression, strings.Join(strings.Fields(b.Text("body")), " "))
 		}
 	}
 }
