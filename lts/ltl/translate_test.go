@@ -1,0 +1,169 @@
+package ltl_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/plait-go/plait/internal/cycle"
+	"github.com/plait-go/plait/internal/ltltest"
+	"github.com/plait-go/plait/internal/seeded"
+	"github.com/plait-go/plait/lts/ltl"
+)
+
+var abc = []*ltl.Formula{ltl.Prop("a"), ltl.Prop("b"), ltl.Prop("c")}
+
+// lassoOf makes a run whose position i has the atoms in the bits of letters[i].
+func lassoOf(letters []int, loop int) ltl.Lasso {
+	return ltl.Lasso{Length: len(letters), Loop: loop, Holds: func(atom ltl.Atom, i int) bool {
+		return letters[i]>>(atom.Name[0]-'a')&1 != 0
+	}}
+}
+
+// accepts follows the definition of acceptance, on the product with the run.
+func accepts(a *ltl.Automaton, run ltl.Lasso) bool {
+	type pair struct{ state, position int }
+	pairs, number := []pair{{}}, map[pair]int{{}: 0}
+	g := cycle.Graph{First: []uint32{0}}
+	var edges []ltl.Edge
+	for i := 0; i < len(pairs); i++ {
+		var letter uint64
+		for bit, atom := range a.Atoms {
+			if run.Holds(atom, pairs[i].position) {
+				letter |= 1 << bit
+			}
+		}
+		for _, e := range a.States[pairs[i].state] {
+			to := pair{e.To, pairs[i].position + 1}
+			if to.position == run.Length {
+				to.position = run.Loop
+			}
+			if !e.Admits(letter) {
+				continue
+			}
+			if _, ok := number[to]; !ok {
+				number[to], pairs = len(pairs), append(pairs, to)
+			}
+			g.To, edges = append(g.To, uint32(number[to])), append(edges, e)
+		}
+		g.First = append(g.First, uint32(len(g.To)))
+	}
+	component, _ := cycle.Components(g, func(e uint32) bool { return edges[e].Recurrent })
+	marks := map[uint32]uint64{}
+	for e, edge := range edges {
+		if c := component[g.To[e]]; edge.Recurrent && c == component[g.Source(uint32(e))] {
+			if marks[c] |= edge.Marks; marks[c] == 1<<a.Sets-1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestAutomatonAgreesWithEvaluation(t *testing.T) {
+	seeded.Check(t, 2000, func(t *rapid.T) {
+		f := ltltest.Formula(t, rapid.IntRange(1, 12).Draw(t, "size"), abc...)
+		a, err := ltl.Translate(f)
+		if err != nil {
+			t.Fatal(f, err)
+		}
+		for range 8 {
+			letters := rapid.SliceOfN(rapid.IntRange(0, 7), 1, 7).Draw(t, "letters")
+			loop := rapid.IntRange(0, len(letters)-1).Draw(t, "loop")
+			if run := lassoOf(letters, loop); accepts(a, run) != f.Holds(run) {
+				t.Fatalf("%s on %v looping at %d: evaluation says %v", f, letters, loop, f.Holds(run))
+			}
+		}
+	})
+}
+
+func TestEvaluation(t *testing.T) {
+	run := lassoOf([]int{1, 1, 2, 4}, 2) // a a (b c)...
+	for text, want := range map[string]bool{
+		"a": true, "b": false, "X X b": true, "X X X X b": true, "a U b": true, "a U c": false,
+		"[]<>b": true, "[]<>a": false, "<>[]!a": true, "[](c -> X b)": true, "[](b -> (b U c))": true,
+		"X X((b || c) W a)": true, "X X((b || c) U a)": false, "b R !c": true, "c R !c": false, "a <-> X a": true,
+	} {
+		if got := ltl.MustParse(text).Holds(run); got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
+func repeated(format, separator string, n int) string {
+	parts := make([]string, n)
+	for i := range parts {
+		parts[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(parts, separator)
+}
+
+func TestAutomataAreSmall(t *testing.T) {
+	for _, c := range []struct {
+		formula             string
+		states, edges, sets int
+	}{
+		{"[]a", 1, 1, 0},
+		{"a U b", 2, 3, 0},
+		{"![]<>a", 2, 3, 0},
+		{"![](a -> <>b)", 2, 3, 0},
+		{"[]<>a && []<>b", 1, 3, 2},
+		{"[]a && <>!a", 1, 0, 0},
+		{"<><>[]<>a", 1, 2, 1},
+		{"!((" + repeated("[]<>p%d", " && ", 30) + ") -> []<>q)", 2, 93, 30},
+	} {
+		a, err := ltl.Translate(ltl.MustParse(c.formula))
+		if err != nil {
+			t.Fatal(err)
+		}
+		edges := 0
+		for _, state := range a.States {
+			edges += len(state)
+		}
+		if len(a.States) != c.states || edges != c.edges || a.Sets != c.sets {
+			t.Errorf("%s: %d states, %d edges, %d sets", c.formula, len(a.States), edges, a.Sets)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for text, cause := range map[string]string{
+		repeated("p%d", " || ", 65):                                       "65 distinct atoms",
+		strings.Repeat("X ", 300) + "a":                                   "temporal subformulas",
+		strings.Repeat("a U (b U (", 33) + "c" + strings.Repeat("))", 33): "eventualities",
+		repeated("(p%[1]d || q%[1]d)", " && ", 30):                        "too long to build",
+	} {
+		if _, err := ltl.Translate(ltl.MustParse(text)); !errors.Is(err, ltl.ErrTooLarge) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("want %q, got %v", cause, err)
+		}
+	}
+}
+
+func TestAtomsThatPrintAlikeStayApart(t *testing.T) {
+	if atoms := ltl.And(ltl.Of("1", 1), ltl.Of("1", "1"), ltl.Of("1", 1)).Atoms(); len(atoms) != 2 {
+		t.Errorf("got %v", atoms)
+	}
+}
+
+func TestTriggers(t *testing.T) {
+	for text, want := range map[string]string{
+		"[](a -> <>b)":               "[<>a]",
+		"[](!a || <>b)":              "[<>a]",
+		"[](!a || !b)":               "[]",
+		"a -> <>b":                   "[a]",
+		"[]<>a -> [](b && c -> X a)": "[[]<>a <>(b && c)]",
+		"![](a -> <>b)":              "[]",
+		"[](a -> b) && [](c -> <>a)": "[<>a <>c]",
+	} {
+		var got []*ltl.Formula
+		for _, trigger := range ltl.MustParse(text).Triggers() {
+			got = append(got, trigger.Happens)
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, want %s", text, got, want)
+		}
+	}
+}
