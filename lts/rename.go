@@ -61,7 +61,7 @@ func Name(action string) string {
 	if i := strings.IndexAny(action, "({[!?"); i > 0 {
 		action = action[:i]
 	}
-	return strings.TrimSpace(action)
+	return strings.TrimRight(action, " \t")
 }
 
 // Parts splits a multi-action "a(1)|b" at the bars that stand outside brackets

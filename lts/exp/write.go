@@ -1,0 +1,99 @@
+package exp
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/plait-go/plait/internal/textfile"
+	"github.com/plait-go/plait/lts"
+)
+
+// WriteFile writes a network to path, such as net.exp, and its processes beside
+// it as net-1-NAME.aut and so on. Processes that share an LTS share a file. Each
+// file appears whole or not at all, and the one at path last.
+func WriteFile(path string, n *lts.Network) error {
+	if err := n.Validate(); err != nil {
+		return err
+	}
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	files, first := make([]string, len(n.Processes)), map[*lts.LTS]int{}
+	for p, process := range n.Processes {
+		if _, shared := first[process.LTS]; !shared {
+			first[process.LTS], files[p] = p, fileName(stem, p, process.Name)
+			if err := refuseLineBreaks(process.LTS.Actions...); err != nil {
+				return err
+			}
+		}
+		files[p] = files[first[process.LTS]]
+	}
+	var text bytes.Buffer
+	if err := Write(&text, n, files); err != nil {
+		return err
+	}
+	for l, p := range first {
+		if err := textfile.Write(filepath.Join(filepath.Dir(path), files[p]), l.WriteAUT); err != nil {
+			return err
+		}
+	}
+	return textfile.Write(path, func(w io.Writer) error {
+		_, err := text.WriteTo(w)
+		return err
+	})
+}
+
+// fileName keeps of a process's name only what is safe in any file system.
+func fileName(stem string, process int, name string) string {
+	const maxRunes = 40
+	safe := []rune(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !isWordRune(r) }), "_"))
+	numbered := fmt.Sprintf("%s-%d-%s", stem, process+1, string(safe[:min(len(safe), maxRunes)]))
+	return strings.TrimSuffix(numbered, "-") + ".aut"
+}
+
+// Write writes a network's laws, and names files[p] as the place of process p.
+func Write(w io.Writer, n *lts.Network, files []string) error {
+	if err := n.Validate(); err != nil {
+		return err
+	}
+	if len(files) != len(n.Processes) {
+		return fmt.Errorf("%d file names for %d processes", len(files), len(n.Processes))
+	}
+	var vectors, operands []string
+	for _, law := range n.Laws {
+		if law.Parties[0].Action == lts.Tau {
+			continue // it holds anyway, and EXP.OPEN does not take it
+		}
+		entries := slices.Repeat([]string{"_"}, len(n.Processes))
+		for _, party := range law.Parties {
+			if err := refuseLineBreaks(party.Action, law.Result); err != nil {
+				return err
+			}
+			entries[party.Process] = quote(party.Action)
+		}
+		vectors = append(vectors, "\n\t"+strings.Join(entries, " * ")+" -> "+quote(law.Result))
+	}
+	for _, file := range files {
+		operands = append(operands, quote(filepath.ToSlash(file)))
+	}
+	if err := refuseLineBreaks(files...); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "label par using%s\nin\n\t%s\nend par\n", strings.Join(vectors, ","), strings.Join(operands, " ||\n\t"))
+	return err
+}
+
+func refuseLineBreaks(names ...string) error {
+	for _, name := range names {
+		if strings.Contains(name, "\n") {
+			return fmt.Errorf("%q has a line break, which an .exp file cannot hold", name)
+		}
+	}
+	return nil
+}
+
+func quote(name string) string {
+	return `"` + strings.ReplaceAll(strings.ReplaceAll(name, `\`, `\\`), `"`, `\"`) + `"`
+}
