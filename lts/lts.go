@@ -78,14 +78,29 @@ func (l *LTS) Successors(state, action uint32) []uint32 {
 	return l.To[int(first)+from:][:count:count]
 }
 
+// stable reports whether a state has no internal step.
+func (l *LTS) stable(state uint32) bool {
+	return l.First[state] == l.First[state+1] || l.Action[l.First[state]] != Internal
+}
+
+// offers returns the actions that a state can take, in order.
+func (l *LTS) offers(state uint32) []uint32 {
+	return slices.Compact(slices.Clone(l.Action[l.First[state]:l.First[state+1]]))
+}
+
 // Reachable returns the part of l that the initial state can reach: l itself if
 // that is all of it. States keep their order.
 func (l *LTS) Reachable() *LTS {
-	reached := l.breadthFirst()
+	reached := l.breadthFirst(0)
 	if len(reached) == l.NumStates() {
 		return l
 	}
 	slices.Sort(reached)
+	return l.only(reached)
+}
+
+// only keeps the given states, in that order. No transition may lead to another.
+func (l *LTS) only(reached []uint32) *LTS {
 	number := make([]uint32, l.NumStates())
 	for i, s := range reached {
 		number[s] = uint32(i)
@@ -103,11 +118,11 @@ func (l *LTS) Reachable() *LTS {
 	return part
 }
 
-// breadthFirst lists the reachable states, nearest first.
-func (l *LTS) breadthFirst() []uint32 {
+// breadthFirst lists the states that root can reach, nearest first.
+func (l *LTS) breadthFirst(root uint32) []uint32 {
 	seen := make([]bool, l.NumStates())
-	queue := make([]uint32, 1, l.NumStates())
-	seen[0] = true
+	queue := append(make([]uint32, 0, l.NumStates()), root)
+	seen[root] = true
 	for i := 0; i < len(queue); i++ {
 		s := queue[i]
 		for _, to := range l.To[l.First[s]:l.First[s+1]] {
