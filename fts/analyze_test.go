@@ -1,0 +1,172 @@
+package fts_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/plait-go/plait/fts"
+	"github.com/plait-go/plait/fts/feature"
+	"github.com/plait-go/plait/fts/internal/random"
+	"github.com/plait-go/plait/internal/seeded"
+	"github.com/plait-go/plait/lts"
+)
+
+func TestAnalysisAgreesWithEnumeration(t *testing.T) {
+	seeded.Check(t, 500, func(t *rapid.T) {
+		f := randomFTS(t)
+		valid := random.Products(f.Model)
+		a, err := f.Analyze(t.Context(), fts.Options{})
+		noError(t, err)
+		if a.Products.Int64() != int64(len(valid)) {
+			t.Fatalf("%v products, want %d", a.Products, len(valid))
+		}
+		var dead, falseOptional, deadlocks []string
+		for i, step := range f.Transitions {
+			takes := func(p feature.Product) bool { return reaches(f, p, step.Source) && step.Guard.Holds(p.Has) }
+			lacks := func(p feature.Product) bool { return reaches(f, p, step.Source) && !step.Guard.Holds(p.Has) }
+			if !slices.ContainsFunc(valid, takes) {
+				dead = append(dead, fmt.Sprint(step.Source, i))
+			} else if !step.Guard.IsTrue() && !slices.ContainsFunc(valid, lacks) {
+				falseOptional = append(falseOptional, fmt.Sprint(step.Source, i))
+			}
+		}
+		stuck := func(p feature.Product, state string) bool {
+			return reaches(f, p, state) && len(enabled(f, p, state)) == 0
+		}
+		for _, state := range f.AllStates() {
+			leaves := func(step fts.Transition) bool { return step.Source == state }
+			if slices.ContainsFunc(f.Transitions, leaves) && slices.ContainsFunc(valid, func(p feature.Product) bool { return stuck(p, state) }) {
+				deadlocks = append(deadlocks, fmt.Sprint(state, -1))
+			}
+		}
+		reaching := func(p feature.Product, state string) bool { return reaches(f, p, state) }
+		checkFindings(t, f, a.Dead, dead, reaching)
+		checkFindings(t, f, a.FalseOptional, falseOptional, reaching)
+		checkFindings(t, f, a.HiddenDeadlocks, deadlocks, stuck)
+
+		a, err = f.AnalyzeLiveness(t.Context(), fts.Options{})
+		noError(t, err)
+		checkFindings(t, f, slices.Concat(a.Dead, a.FalseOptional, a.HiddenDeadlocks), deadlocks, stuck)
+	})
+}
+
+func checkFindings(t *rapid.T, f *fts.FTS, findings []fts.Finding, want []string, concerned func(feature.Product, string) bool) {
+	var got []string
+	for _, finding := range findings {
+		got = append(got, fmt.Sprint(finding.State, finding.Index))
+		random.CheckProducts(t, finding.Products, random.Products(f.Model), func(p feature.Product) bool { return concerned(p, finding.State) })
+		if finding.Products.Empty() {
+			continue
+		}
+		state, product := f.Initial, finding.Products.Example
+		for _, step := range finding.Path() {
+			if step.Source != state || !step.Guard.Holds(product.Has) {
+				t.Fatalf("%v is no path of %v", finding.Path(), product)
+			}
+			state = step.Target
+		}
+		if state != finding.State || len(finding.Path()) != distances(f, product)[state] {
+			t.Fatalf("%v is no shortest path to %s", finding.Path(), finding.State)
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("found %v, want %v", got, want)
+	}
+}
+
+func TestProjectionAgreesWithEnumeration(t *testing.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
+		f := randomFTS(t)
+		for _, product := range random.Products(feature.Model{Features: f.Model.Features}) {
+			l, err := f.Project(t.Context(), product)
+			if valid := f.Model.Constraint.Holds(product.Has); valid != (err == nil) {
+				t.Fatalf("%v: valid is %t, and the error %v", product, valid, err)
+			} else if !valid {
+				continue
+			}
+			var got []string
+			for step := range l.Transitions() {
+				got = append(got, l.Notes[step.From].Label+" "+strings.TrimPrefix(step.Action, lts.Tau)+" "+l.Notes[step.To].Label)
+			}
+			if slices.Sort(got); !slices.Equal(got, slices.Compact(behaviour(f, product))) {
+				t.Fatalf("%v has %q, want %q", product, got, behaviour(f, product))
+			}
+		}
+	})
+}
+
+func TestUnsatisfiableModelIsAnError(t *testing.T) {
+	for _, model := range []string{"False", "f and not f", "(x xor y) and (x <=> y)", "(f => x) and (x => not f) and f"} {
+		f := read(t, `digraph { FM="`+model+`"; a [initial=True]; a -> a [label="go | f"] }`)
+		_, analyzed := f.Analyze(t.Context(), fts.Options{})
+		_, repaired := f.Repair(t.Context(), 0, fts.Options{})
+		_, checked := f.Check(t.Context(), "true", fts.Options{})
+		_, translated := f.MTS(t.Context(), fts.Options{})
+		for _, err := range []error{analyzed, repaired, checked, translated} {
+			if !errors.Is(err, fts.ErrNoProduct) {
+				t.Errorf("%s: got %v", model, err)
+			}
+		}
+	}
+}
+
+// entangled has a state whose products need 2^n BDD nodes, though each guard needs few.
+func entangled(n int) *fts.FTS {
+	f := &fts.FTS{Initial: "s0"}
+	for i := range n { // fixes the order: every a above every b
+		f.Transitions = append(f.Transitions, fts.Transition{Source: "s0", Action: "idle", Target: "s0", Guard: feature.Name(fmt.Sprint("a", i))})
+	}
+	for i := range n {
+		from := fmt.Sprint("s", i)
+		f.Transitions = append(f.Transitions,
+			fts.Transition{Source: from, Action: "go", Target: fmt.Sprint("s", i+1), Guard: feature.MustParse(fmt.Sprintf("a%d <=> b%[1]d", i))},
+			fts.Transition{Source: from, Action: "idle", Target: from})
+	}
+	f.Transitions = append(f.Transitions, fts.Transition{Source: fmt.Sprint("s", n), Action: "win", Target: "end"})
+	return f
+}
+
+func TestABoundGivesNoVerdict(t *testing.T) {
+	f, small := entangled(40), fts.Options{MaxNodes: 5000}
+	if a, err := f.Analyze(t.Context(), small); a != nil || !errors.Is(err, lts.ErrIncomplete) {
+		t.Errorf("Analyze: %v, %v", a, err)
+	}
+	if r, err := f.Repair(t.Context(), 0, small); r != nil || !errors.Is(err, lts.ErrIncomplete) {
+		t.Errorf("Repair: %v, %v", r, err)
+	}
+	r, err := f.Check(t.Context(), "EF {win} true", small)
+	if err != nil || r.Verdict != fts.Incomplete || !r.OnMTS || r.Satisfying != nil {
+		t.Errorf("Check: %v, %v", r, err)
+	}
+	// This one is preserved, so the exact set is not needed.
+	r, err = f.Check(t.Context(), "AG [win] [true] false", small)
+	if err != nil || r.Verdict != fts.Holds || !r.Preserved {
+		t.Errorf("Check: %v, %v", r, err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := f.Analyze(ctx, fts.Options{}); !errors.Is(err, context.Canceled) || !errors.Is(err, lts.ErrIncomplete) {
+		t.Errorf("cancelled: %v", err)
+	}
+}
+
+func TestLongPathsAreSharedAndAbridged(t *testing.T) {
+	const n = 3000
+	f := &fts.FTS{Initial: "0"}
+	for i := range n {
+		f.Transitions = append(f.Transitions, fts.Transition{Source: fmt.Sprint(i), Action: "a", Target: fmt.Sprint(i + 1), Guard: feature.Name("f")})
+	}
+	a := analyze(t, f)
+	if last := a.FalseOptional[len(a.FalseOptional)-1]; len(a.FalseOptional) != n-1 || len(last.Path()) != n-1 {
+		t.Errorf("%d findings, the last with %d steps", len(a.FalseOptional), len(last.Path()))
+	}
+	if text := a.String(); len(text) > 300*n || !strings.Contains(text, "(2987 steps) 2987 -a-> 2988") {
+		t.Errorf("the report has %d bytes, and ends with %s", len(text), text[len(text)-200:])
+	}
+}

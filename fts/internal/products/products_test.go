@@ -1,0 +1,139 @@
+package products
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/plait-go/plait/fts/feature"
+	"github.com/plait-go/plait/fts/internal/random"
+	"github.com/plait-go/plait/internal/seeded"
+)
+
+func TestDescribeAgreesWithEnumeration(t *testing.T) {
+	features := []string{"a", "b", "c", "d", "e"}
+	seeded.Check(t, 400, func(t *rapid.T) {
+		model, guard := random.Model(t, features), random.Expr(t, features, 4)
+		valid := random.Products(model)
+		if len(model.Features) > len(features) && rapid.Bool().Draw(t, "auxiliary") {
+			model.Features, model.Auxiliary = features, model.Features[len(features):]
+			for i, product := range valid {
+				valid[i] = slices.DeleteFunc(product, feature.Product(model.Auxiliary).Has)
+			}
+			slices.SortFunc(valid, slices.Compare)
+			valid = slices.CompactFunc(valid, slices.Equal)
+		}
+		s := NewSpace(t.Context(), model, []*feature.Expr{guard}, 0)
+		random.CheckProducts(t, s.Describe(s.Of(guard)), valid, func(p feature.Product) bool { return guard.Holds(p.Has) })
+	})
+}
+
+// each joins the copies of a pattern for i from from to to-1.
+func each(from, to int, pattern, joint string) string {
+	var parts []string
+	for i := from; i < to; i++ {
+		parts = append(parts, strings.ReplaceAll(pattern, "#", fmt.Sprint(i)))
+	}
+	return strings.Join(parts, joint)
+}
+
+func describe(t *testing.T, model, guard string) feature.Products {
+	e := feature.MustParse(guard)
+	s := NewSpace(t.Context(), feature.Model{Constraint: feature.MustParse(model)}, []*feature.Expr{e}, 0)
+	return s.Describe(s.Of(e))
+}
+
+func TestExpressionsAreShort(t *testing.T) {
+	for _, test := range [][3]string{
+		{"a xor b", "not a and b", "b"},
+		{"(a => p) and (p => r)", "r and a", "a"},
+		{"(a or b or c) and not (a and b or a and c or b and c)", "b or c or a and not a", "not a"},
+		{"True", "a and b or a and not b", "a"},
+		{"True", "a and c or a and d or b and c or b and d", "(a or b) and (c or d)"},
+		{"True", "a xor b xor c", "a xor (b xor c)"},
+		{"a or x", "a or not a", "True"},
+	} {
+		if got := describe(t, test[0], test[1]).Expr.String(); got != test[2] {
+			t.Errorf("%s under %s: got %s, want %s", test[1], test[0], got, test[2])
+		}
+	}
+}
+
+func TestASetWithNoShortExpressionIsToldInPart(t *testing.T) {
+	got := describe(t, "True", each(0, 12, "(a# and b#)", " xor ")+" xor (c or "+each(0, 12, "(a# and d#)", " or ")+")")
+	if !got.Partial || got.Count == nil || !got.Expr.Holds(got.Example.Has) || !strings.Contains(got.String(), "among them") {
+		t.Errorf("got %v", got)
+	}
+}
+
+// apart returns two sets of some 2^n nodes each, whose intersection has 2^2n.
+func apart(ctx context.Context, n, maxNodes int) (s *Space, a, b Set) {
+	order := feature.MustParse(each(0, 2*n, "x#", " or "))
+	left, right := feature.MustParse(each(0, n, "(x# <=> y#)", " and ")), feature.MustParse(each(n, 2*n, "(x# <=> y#)", " and "))
+	s = NewSpace(ctx, feature.Model{}, []*feature.Expr{order, left, right}, maxNodes)
+	return s, s.Of(left), s.Of(right)
+}
+
+func TestLargeOperandsAreSplit(t *testing.T) {
+	e := feature.MustParse(each(0, 9, "x#", " and ") + " or " + each(0, 9, "(x# and y#)", " or "))
+	f := feature.MustParse(each(0, 9, "(x# xor y#)", " and "))
+	s := NewSpace(t.Context(), feature.Model{}, []*feature.Expr{e, f}, 0)
+	a, b := s.Of(e), s.Of(f)
+	if s.affordable(a, b) {
+		t.Fatal("the operands are too small for this test")
+	}
+	if s.Or(a, b) != s.pin(s.bdd.Or(handle(a), handle(b))) || s.Minus(a, b) != s.pin(s.bdd.And(handle(a), handle(s.Not(b)))) {
+		t.Error("the split result is not rudd's")
+	}
+}
+
+func TestOneOperationCannotRunAway(t *testing.T) {
+	const limit = 60_000
+	s, a, b := apart(t.Context(), 12, limit)
+	if err := Try(func() { s.And(a, b) }); !errors.Is(err, ErrTooLarge) || len(s.nodes) > 2*limit {
+		t.Errorf("got %v with %d nodes", err, len(s.nodes))
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	s, a, b = apart(ctx, 12, 0)
+	cancel()
+	if err := Try(func() { s.And(a, b) }); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACountThatCostsTooMuchIsLeftOut(t *testing.T) {
+	model := "(" + each(0, 30, "x#", " or ") + ") and " + each(0, 30, "(x# <=> y#)", " and ")
+	if got := describe(t, model, "x1 and y1 and not y2"); got.Count != nil || len(feature.Names(got.Expr)) != 2 || !got.Example.Has("y1") || got.Example.Has("x2") {
+		t.Errorf("got %v, such as %v", got, got.Example)
+	}
+}
+
+func TestCountsAreExactBeyond64Bits(t *testing.T) {
+	want := new(big.Int).Exp(big.NewInt(3), big.NewInt(699), nil)
+	if got := describe(t, each(0, 700, "(child# => parent#)", " and "), "child7"); got.Count.Cmp(want) != 0 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestTheSolverCanBeInterrupted(t *testing.T) {
+	const holes = 14
+	var constraints []string
+	for pigeon := range holes + 1 {
+		constraints = append(constraints, "("+each(0, holes, fmt.Sprintf("p%d_#", pigeon), " or ")+")")
+		for other := range pigeon {
+			constraints = append(constraints, each(0, holes, fmt.Sprintf("not (p%d_# and p%d_#)", pigeon, other), " and "))
+		}
+	}
+	model := feature.Model{Constraint: feature.MustParse(strings.Join(constraints, " and "))}
+	ctx, cancel := context.WithTimeout(t.Context(), 2*timeSlice)
+	defer cancel()
+	if err := Try(func() { NewSpace(ctx, model, nil, 0) }); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+}

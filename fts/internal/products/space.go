@@ -1,0 +1,204 @@
+// Package products computes with sets of products.
+//
+// A set is a BDD over the features that guards mention, and stands for the valid
+// products that satisfy it. The rest of the feature model, whose BDD may be out
+// of reach, is left to a SAT solver, which is asked whether a set is empty.
+//
+// Every function here must be called inside [Try].
+package products
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/plait-go/plait/fts/feature"
+)
+
+const (
+	// DefaultMaxNodes takes some 700 MB and ten seconds to reach.
+	DefaultMaxNodes = 4_000_000
+	// boundNodes is what the feature model's share of every set may cost to build.
+	boundNodes = 20_000
+	// keptWitnesses is how many of the solver's last answers are tried before it is asked again.
+	keptWitnesses = 16
+)
+
+// A Space is the products of one feature model. It is for one goroutine.
+type Space struct {
+	*diagram
+	// All holds every valid product. It is those constraints of the model that speak
+	// of guards' features alone, as far as they are cheap. Sets that start from it
+	// spend no nodes on products that plainly do not exist.
+	All Set
+
+	model     feature.Model
+	names     []string // the features of guards, by level, and then all other variables
+	levels    map[string]int32
+	guarded   int // how many names are features of guards
+	auxiliary map[string]bool
+	compiled  map[*feature.Expr]Set
+
+	solver    *solver // nil if All is the whole model
+	witnesses map[Set]*Witness
+	recent    []*Witness
+	counter   *counter
+	described map[Set]feature.Products
+	questions int // that descriptions have put to the solver
+}
+
+// A Witness is one valid product.
+type Witness struct {
+	values  []bool // by index in names
+	product feature.Product
+}
+
+// NewSpace returns the space for a model and the guards that will be used in it.
+// It stops with ErrNoProduct if there is no valid product.
+func NewSpace(ctx context.Context, model feature.Model, guards []*feature.Expr, maxNodes int) *Space {
+	stopIfDone(ctx)
+	s := &Space{
+		model: model, levels: map[string]int32{}, auxiliary: map[string]bool{}, compiled: map[*feature.Expr]Set{},
+		witnesses: map[Set]*Witness{}, described: map[Set]feature.Products{},
+	}
+	s.declare(feature.Names(guards...))
+	s.guarded = len(s.names)
+	for _, name := range model.Auxiliary {
+		_, guarded := s.levels[name]
+		s.auxiliary[name] = !guarded
+	}
+	s.declare(model.Features)
+	s.declare(feature.Names(model.Constraint))
+
+	maxNodes = cmp.Or(maxNodes, DefaultMaxNodes)
+	s.diagram = newDiagram(ctx, s.guarded, min(boundNodes, maxNodes/2))
+	if !s.bound() {
+		s.solver = newSolver(s)
+	}
+	s.limit = maxNodes + 2*s.guarded
+	if s.Empty(s.All) {
+		stop(ErrNoProduct)
+	}
+	return s
+}
+
+func (s *Space) declare(names []string) {
+	for _, name := range names {
+		if _, known := s.levels[name]; !known {
+			s.levels[name] = int32(len(s.names))
+			s.names = append(s.names, name)
+		}
+	}
+}
+
+// bound computes All, and reports whether it is the whole model.
+func (s *Space) bound() (whole bool) {
+	s.All, whole = Any, true
+	unguarded := func(name string) bool { return int(s.levels[name]) >= s.guarded }
+	finished := affordable(func() {
+		for _, constraint := range s.model.Constraint.Conjuncts() {
+			if slices.ContainsFunc(feature.Names(constraint), unguarded) {
+				whole = false
+			} else if all := s.And(s.All, s.compile(constraint, s.levels)); s.size(all) <= mediumSize {
+				s.All = all
+			} else {
+				whole = false
+			}
+		}
+	})
+	return whole && finished
+}
+
+// Features returns the names of all features, sorted.
+func (s *Space) Features() []string {
+	features := slices.DeleteFunc(slices.Clone(s.names), func(name string) bool { return s.auxiliary[name] })
+	slices.Sort(features)
+	return features
+}
+
+// Of returns the set of an expression over the features of the guards.
+func (s *Space) Of(e *feature.Expr) Set {
+	set, ok := s.compiled[e]
+	if !ok {
+		set = s.compile(e, s.levels)
+		s.compiled[e] = set
+	}
+	return set
+}
+
+// Empty reports whether no valid product is in the set.
+func (s *Space) Empty(set Set) bool {
+	if s.solver == nil || set == None {
+		return s.And(set, s.All) == None
+	}
+	return s.Witness(set) == nil
+}
+
+// Witness returns a valid product of the set, or nil.
+func (s *Space) Witness(set Set) *Witness {
+	w, known := s.witnesses[set]
+	if !known {
+		w = s.findWitness(set)
+		s.witnesses[set] = w
+	}
+	return w
+}
+
+func (s *Space) findWitness(set Set) *Witness {
+	for _, w := range s.recent {
+		if s.Contains(set, w) {
+			return w
+		}
+	}
+	if set = s.And(set, s.All); set == None {
+		return nil
+	}
+	w := &Witness{}
+	switch {
+	case s.solver == nil:
+		w.values = s.leastAssignment(set)
+	case s.solver.satisfiable(set, nil):
+		w.values = s.solver.assignment()
+	default:
+		return nil
+	}
+	s.recent = append(s.recent[max(0, len(s.recent)+1-keptWitnesses):], w)
+	return w
+}
+
+// leastAssignment leaves out every feature that it can, from the top level down.
+func (s *Space) leastAssignment(set Set) []bool {
+	values := make([]bool, len(s.names))
+	for set > Any {
+		n := s.at(set)
+		if set = n.low; set == None {
+			set, values[n.level] = n.high, true
+		}
+	}
+	return values
+}
+
+// Contains reports whether a product is in the set.
+func (s *Space) Contains(set Set, w *Witness) bool {
+	for set > Any {
+		n := s.at(set)
+		if set = n.low; w.values[n.level] {
+			set = n.high
+		}
+	}
+	return set == Any
+}
+
+// Product returns the features of a witness, sorted. It is never nil.
+func (s *Space) Product(w *Witness) feature.Product {
+	if w.product == nil {
+		w.product = feature.Product{}
+		for i, name := range s.names {
+			if w.values[i] && !s.auxiliary[name] {
+				w.product = append(w.product, name)
+			}
+		}
+		slices.Sort(w.product)
+	}
+	return w.product
+}
