@@ -47,7 +47,11 @@ func (e *IncompleteError) Error() string {
 func (e *IncompleteError) Unwrap() error { return errors.Join(ErrIncomplete, e.cause) }
 
 func cutShort(ctx context.Context, cut search.Cut, stats Stats) error {
-	return &IncompleteError{Reason: cut.String(), Stats: stats, cause: ctx.Err()}
+	reason := cut.String()
+	if cut == search.ByContext && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		reason = "time ran out"
+	}
+	return &IncompleteError{Reason: reason, Stats: stats, cause: ctx.Err()}
 }
 
 func (o Options) search() search.Options {

@@ -11,17 +11,25 @@ import (
 
 	"github.com/plait-go/plait/internal/graphviz"
 	"github.com/plait-go/plait/lts"
+	"github.com/plait-go/plait/lts/exp"
 )
 
 func newLTSConvertCommand() *cobra.Command {
 	var in ltsFlags
 	var out ltsOutput
 	cmd := &cobra.Command{
-		Use:     "convert IN OUT",
-		Short:   "Write an LTS as .aut, .dot, .svg or .json",
+		Use:   "convert IN OUT",
+		Short: "Write an LTS as .aut, .dot, .svg or .json",
+		Long: `Write an LTS as .aut, .dot, .svg or .json. Drawing needs Graphviz.
+
+A network (.exp) is written as its product or, to a name that ends in .exp, as one
+flat list of laws with its processes beside it.`,
 		Example: "  plait lts convert abp.aut abp.svg\n  plait lts convert --internal i --format aut cadp.aut -",
 		Args:    exactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if isNetwork(args[0]) && isNetwork(args[1]) && out.format == "" {
+				return flattenNetwork(cmd, &in, args[0], args[1])
+			}
 			if err := out.choose(cmd, args[1]); err != nil {
 				return err
 			}
@@ -35,6 +43,18 @@ func newLTSConvertCommand() *cobra.Command {
 	in.register(cmd)
 	out.register(cmd)
 	return cmd
+}
+
+func flattenNetwork(cmd *cobra.Command, in *ltsFlags, from, to string) error {
+	n, err := in.loadNetwork(cmd, from)
+	if err != nil {
+		return err
+	}
+	if err := exp.WriteFile(to, n); err != nil {
+		return err
+	}
+	size := map[string]int{"processes": len(n.Processes), "laws": len(n.Laws)}
+	return report(cmd, size, fmt.Sprintf("processes: %d, laws: %d", len(n.Processes), len(n.Laws)))
 }
 
 // An ltsOutput is where, and in which format, a command writes an LTS.
@@ -67,6 +87,8 @@ type ltsSize struct {
 	Transitions int `json:"transitions"`
 }
 
+func sizeOfLTS(l *lts.LTS) ltsSize { return ltsSize{l.NumStates(), l.NumTransitions()} }
+
 func (s ltsSize) String() string {
 	return counted(s.States, "state") + ", " + counted(s.Transitions, "transition")
 }
@@ -94,7 +116,7 @@ func (o *ltsOutput) write(cmd *cobra.Command, l *lts.LTS) error {
 	if err != nil {
 		return err
 	}
-	size := ltsSize{l.NumStates(), l.NumTransitions()}
+	size := sizeOfLTS(l)
 	return report(cmd, size, size.String())
 }
 
@@ -104,7 +126,7 @@ const maxDrawn = 5000
 func drawLTS(cmd *cobra.Command, l *lts.LTS, w io.Writer) error {
 	if max(l.NumStates(), l.NumTransitions()) > maxDrawn {
 		return fmt.Errorf("%v are too many to draw (at most %d of each): reduce the LTS first, or write .dot",
-			ltsSize{l.NumStates(), l.NumTransitions()}, maxDrawn)
+			sizeOfLTS(l), maxDrawn)
 	}
 	var dot bytes.Buffer
 	if err := l.WriteDOT(&dot); err != nil {

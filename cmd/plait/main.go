@@ -67,8 +67,11 @@ func conclude(cmd *cobra.Command, err error) int {
 		return statusIncomplete
 	case isCut(err):
 		reason := err.Error()
-		if err == context.Canceled { //nolint:errorlint // a wrapped one says more
+		switch err { //nolint:errorlint // a wrapped one says more
+		case context.Canceled:
 			reason = "interrupted"
+		case context.DeadlineExceeded:
+			reason = "time ran out"
 		}
 		_ = report(cmd, map[string]string{"verdict": "incomplete", "reason": reason}, "incomplete: "+reason)
 		return statusIncomplete

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plait-go/plait/lts"
+)
+
+const (
+	deadlockFree   = "deadlock-free"
+	divergenceFree = "divergence-free"
+	deterministic  = "deterministic"
+)
+
+func newLTSAssertCommand() *cobra.Command {
+	var c ltsCheck
+	properties := []string{deadlockFree, divergenceFree, deterministic}
+	cmd := &cobra.Command{
+		Use:   "assert PROPERTY F.aut",
+		Short: "Check deadlock freedom, divergence freedom or determinism",
+		Long: `Check a property of an LTS or a network (.exp). A no has exit status 1, and comes
+with a run.
+
+The properties:
+  deadlock-free    every reachable state has a transition
+  divergence-free  internal steps cannot go on for ever
+  deterministic    divergence-free, and after no trace may an action both happen
+                   and be refused`,
+		Example:   "  plait lts assert deadlock-free philosophers.exp\n  plait lts assert deterministic --hide c2,c3 protocol.aut",
+		Args:      exactArgs(2),
+		ValidArgs: properties,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			property := args[0]
+			if !slices.Contains(properties, property) {
+				return usageError(cmd, "unknown property %q: choose from %s, %s, %s", property, deadlockFree, divergenceFree, deterministic)
+			}
+			r, err := c.assert(cmd, property, args[1])
+			if err != nil {
+				return err
+			}
+			return c.conclude(cmd, r, property, "not "+property)
+		},
+	}
+	c.register(cmd)
+	return cmd
+}
+
+func (c *ltsCheck) assert(cmd *cobra.Command, property, path string) (r lts.Result, err error) {
+	if property == deadlockFree {
+		return c.assertDeadlockFree(cmd, path)
+	}
+	inputs, err := c.load(cmd, lts.DPBranching, []string{path})
+	if err != nil {
+		return r, err
+	}
+	if property == divergenceFree {
+		r = inputs[0].DivergenceFree()
+	} else {
+		r, err = inputs[0].Deterministic(cmd.Context(), c.bounds.ltsOptions(cmd))
+	}
+	return inputs[0].retell(r), err
+}
+
+// assertDeadlockFree searches a network on the fly, and does not ask what an LTS's
+// i is: a deadlock has no transition of any kind.
+func (c *ltsCheck) assertDeadlockFree(cmd *cobra.Command, path string) (lts.Result, error) {
+	if isNetwork(path) {
+		n, err := c.in.loadNetwork(cmd, path)
+		if err != nil {
+			return lts.Result{}, err
+		}
+		return n.DeadlockFree(cmd.Context(), c.bounds.ltsOptions(cmd))
+	}
+	l, err := c.in.load(cmd, path, false)
+	if err != nil {
+		return lts.Result{}, err
+	}
+	return ltsInput{LTS: l, name: inputName(path)}.retell(l.DeadlockFree()), nil
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/plait-go/plait/lts"
+)
+
+const equivalenceHelp = `The equivalences:
+  strong       strong bisimulation
+  branching    branching bisimulation
+  dpbranching  divergence-preserving branching bisimulation
+  weak         weak bisimulation
+  trace        the same sequences of visible actions (mCRL2's weak-trace)
+  strongtrace  the same sequences of actions, tau included (mCRL2's trace)`
+
+// equivalenceFlag reads --eq, which is required.
+func equivalenceFlag(cmd *cobra.Command, name string) (lts.Equivalence, error) {
+	if name == "" {
+		return 0, usageError(cmd, "give --eq: strong, branching, dpbranching, weak, trace or strongtrace")
+	}
+	return lts.ParseEquivalence(name)
+}
+
+// treatsTauAsAnyAction reports whether renaming i to tau leaves eq as it is,
+// provided that there is no other tau.
+func treatsTauAsAnyAction(eq lts.Equivalence) bool { return eq == lts.Strong || eq == lts.StrongTrace }
+
+// A reduction is the flags of the commands reduce and compose.
+type reduction struct {
+	in     ltsFlags
+	out    ltsOutput
+	bounds boundFlags
+	eq     string
+}
+
+func (r *reduction) register(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&r.eq, "eq", "", "reduce modulo the equivalence `EQ`")
+	r.in.register(cmd)
+	r.out.register(cmd)
+	r.bounds.register(cmd)
+	return cmd
+}
+
+// run returns a RunE that writes what produce makes of the first argument.
+func (r *reduction) run(produce func(cmd *cobra.Command, path string) (*lts.LTS, error)) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := r.out.choose(cmd, args[1]); err != nil {
+			return err
+		}
+		l, err := produce(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		return r.out.write(cmd, l)
+	}
+}
+
+func newLTSReduceCommand() *cobra.Command {
+	var r reduction
+	return r.register(&cobra.Command{
+		Use:   "reduce --eq EQ IN.aut OUT.aut",
+		Short: "Minimise an LTS or a network modulo an equivalence",
+		Long: `Minimise an LTS modulo an equivalence. A network (.exp) is reduced part by part,
+so its product may be far too large to build.
+
+` + equivalenceHelp,
+		Example: "  plait lts reduce --eq branching --internal i --hide c2,c3,c5,c6 abp.aut buffer.aut\n" +
+			"  plait lts reduce --eq weak chain.exp queue.svg",
+		Args: exactArgs(2),
+		RunE: r.run(r.reduce),
+	})
+}
+
+func (r *reduction) reduce(cmd *cobra.Command, path string) (*lts.LTS, error) {
+	if isNetwork(path) {
+		return r.reduceNetwork(cmd, path)
+	}
+	eq, err := equivalenceFlag(cmd, r.eq)
+	if err != nil {
+		return nil, err
+	}
+	l, err := r.in.load(cmd, path, !treatsTauAsAnyAction(eq) || len(r.in.hidden()) > 0)
+	if err != nil {
+		return nil, err
+	}
+	return lts.Reduce(cmd.Context(), l, eq, r.bounds.ltsOptions(cmd))
+}
+
+func (r *reduction) reduceNetwork(cmd *cobra.Command, path string) (*lts.LTS, error) {
+	eq, err := equivalenceFlag(cmd, r.eq)
+	if err != nil {
+		return nil, err
+	}
+	n, err := r.in.loadNetwork(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	return n.Reduce(cmd.Context(), eq, r.bounds.ltsOptions(cmd))
+}
+
+func newLTSComposeCommand() *cobra.Command {
+	var r reduction
+	return r.register(&cobra.Command{
+		Use:   "compose NET.exp OUT.aut",
+		Short: "Build the product of a network",
+		Long: `Build the product of a network in EXP.OPEN's vector form:
+
+  hide com in
+    label par using "snd" * "rcv" -> "com", "in" * _ -> "in"
+    in "p.aut" || "q.aut" end par
+  end hide
+
+With --eq the result is minimised, part by part, as by "plait lts reduce".`,
+		Example: "  plait lts compose net.exp product.aut\n  plait lts compose --eq branching chain.exp queue.aut",
+		Args:    exactArgs(2),
+		RunE:    r.run(r.compose),
+	})
+}
+
+func (r *reduction) compose(cmd *cobra.Command, path string) (*lts.LTS, error) {
+	if r.eq != "" {
+		return r.reduceNetwork(cmd, path)
+	}
+	n, err := r.in.loadNetwork(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	return n.Product(cmd.Context(), r.bounds.ltsOptions(cmd))
+}
