@@ -18,7 +18,7 @@ import (
 func newFTSCommand() *cobra.Command {
 	cmd := group("fts", "Analyse, repair and verify a product family",
 		newFTSAnalyzeCommand(), newFTSRepairCommand(), newFTSMTSCommand(),
-		newFTSCheckCommand(), newFTSProjectCommand(),
+		newFTSCheckCommand(), newFTSProjectCommand(), newFTSServeCommand(),
 	)
 	cmd.Long = cmd.Short + `.
 
