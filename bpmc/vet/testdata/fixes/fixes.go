@@ -1,0 +1,102 @@
+// Package fixes has the faults for which there is a suggested fix.
+package fixes
+
+import (
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/bpmc/vet/testdata/library"
+)
+
+type lift struct {
+	floor, top int
+	open       bool
+}
+
+func (l *lift) rise() { l.floor = min(l.floor+1, l.top) }
+
+func step(t *bp.Thread) {
+	t.Label()
+	t.Sync(bp.Request("step"))
+}
+
+func above(n int) bp.Set { return bp.Where(func(m int) bool { return m > n }) }
+
+func program(p *bp.Program) {
+	p.Add("counter", func(t *bp.Thread) {
+		for n := 0; n < 1e6; n++ {
+			t.Label() // want `n changes and is live across the Sync at fixes.go:\d+, but is missing from its label`
+			t.Sync(bp.Request("tick"))
+		}
+	})
+	p.Add("fields", func(t *bp.Thread) {
+		l := &lift{top: 3}
+		for l.floor < l.top {
+			t.Label(l.open) // want `^l.floor changes`
+			t.Sync(bp.Request("up"))
+			l.rise()
+			l.open = !l.open
+		}
+	})
+	p.Add("stateless", func(t *bp.Thread) {
+		for range 3 {
+			t.Sync(bp.Request("pour")) // want `the range loop's position changes and is live across this Sync, but the b-thread is Stateless`
+		}
+	}, bp.Stateless())
+	p.Add("remembers events", func(t *bp.Thread) {
+		first := t.Sync(bp.WaitFor("a", "b"))
+		second := t.Sync(bp.WaitFor("a", "b"))
+		t.Label() // want `first and second change and are live`
+		t.Sync(bp.WaitFor("go"))
+		t.Sync(bp.Request(first, second))
+	})
+	p.Add("predicate", func(t *bp.Thread) {
+		best := 0
+		for {
+			t.Label() // want `^best changes`
+			best = t.Sync(bp.WaitFor(above(best))).(int)
+		}
+	})
+	p.Add("helper labels", func(t *bp.Thread) {
+		for i := range 3 {
+			step(t) // want `^i changes`
+			_ = i
+		}
+	})
+	p.Add("helper of another package", func(t *bp.Thread) {
+		for n := 0; n < 9; n++ {
+			t.Label(n > 5) // want `^n changes`
+			library.Await(t, "tick")
+		}
+	})
+	p.Add("only the length", func(t *bp.Thread) {
+		var stack []int
+		for len(stack) < 3 {
+			t.Label(len(stack)) // want `^stack changes`
+			stack = append(stack, t.Sync(bp.WaitFor(1, 2)).(int))
+		}
+		t.Sync(bp.Request(stack[0]))
+	})
+	p.Add("endless", func(t *bp.Thread) {
+		inside := map[int]bool{}
+		for { // want `this loop syncs for ever with no label`
+			inside[t.Sync(bp.WaitFor(1, 2)).(int)] = true
+			if len(inside) > 1 {
+				t.MarkBad("both")
+				return
+			}
+		}
+	})
+	p.Add("label outside the loop", func(t *bp.Thread) {
+		t.Label()
+		for { // want `this loop syncs for ever`
+			library.Await(t, "tick")
+		}
+	})
+	p.Add("entry of a Loop", func(t *bp.Thread) {
+		limit := t.Sync(bp.WaitFor(1, 2)).(int)
+		t.Label() // want `limit changes and is live across the bp.Loop`
+		bp.Loop(t, 0, func(n int) (int, bool) {
+			t.Sync(bp.Request("tick"))
+			return n + 1, n < limit
+		})
+	})
+}
