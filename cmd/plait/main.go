@@ -20,6 +20,7 @@ func newRoot() *cobra.Command {
 	root := group("plait", "Check transition systems, product families and concurrent programs",
 		newLTSCommand(),
 		newFTSCommand(),
+		newVetCommand(),
 	)
 	root.Long = root.Short + `.
 
@@ -48,6 +49,7 @@ const (
 )
 
 func main() {
+	serveGoVet()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
 	cmd, err := newRoot().ExecuteContextC(ctx)

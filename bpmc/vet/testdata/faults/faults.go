@@ -37,8 +37,8 @@ func labels(p *bp.Program) {
 	}, bp.Stateless())
 	p.Add("labelled at the end of the round", func(t *bp.Thread) {
 		for n := 0; n < 5; n++ {
-			t.Sync(bp.Request("tick")) // want `^n changes`
-			t.Label()
+			t.Sync(bp.Request("tick"))
+			t.Label() // want `^n changes`
 		}
 	})
 	p.Add("summed up earlier", func(t *bp.Thread) {
