@@ -7,6 +7,7 @@ func newLTSCommand() *cobra.Command {
 		newLTSInfoCommand(),
 		newLTSReduceCommand(),
 		newLTSCompareCommand(),
+		newLTSCheckCommand(),
 		newLTSAssertCommand(),
 		newLTSComposeCommand(),
 		newLTSConvertCommand(),

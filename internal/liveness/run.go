@@ -12,6 +12,7 @@ import (
 type Run struct {
 	States search.States // one more than Labels
 	Labels []uint32
+	Edges  []uint32 // the same transitions, as edges of Report.Graph
 	// Labels[:Loop] is the stem and Labels[Loop:] the cycle, which is empty
 	// unless the run Cycles.
 	Loop   int
@@ -73,9 +74,9 @@ func (x *product) project(path []uint32) (edges []uint32) {
 }
 
 func (x *product) run(stem, loop []uint32, ending Ending) *Run {
-	g, r := x.graph, &Run{Loop: len(stem), Ending: ending}
+	g, r := x.graph, &Run{Edges: slices.Concat(stem, loop), Loop: len(stem), Ending: ending}
 	r.States.Append(g.States.At(0))
-	for _, e := range slices.Concat(stem, loop) {
+	for _, e := range r.Edges {
 		r.Labels = append(r.Labels, g.Labels[e])
 		r.States.Append(g.States.At(int(g.To[e])))
 	}
