@@ -60,9 +60,10 @@ func (f Finding) Transition() *Transition {
 func (f Finding) Path() []Transition { return f.lastSteps(f.path.Len()) }
 
 func (f Finding) lastSteps(n int) []Transition {
-	steps := []Transition{}
-	for _, i := range f.path.Last(n) {
-		steps = append(steps, f.fts.Transitions[i])
+	edges := f.path.Last(n)
+	steps := make([]Transition, len(edges))
+	for i, edge := range edges {
+		steps[i] = f.fts.Transitions[edge]
 	}
 	return steps
 }

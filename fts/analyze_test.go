@@ -119,9 +119,11 @@ func TestUnsatisfiableModelIsAnError(t *testing.T) {
 // entangled has a state whose products need 2^n BDD nodes, though each guard needs few.
 func entangled(n int) *fts.FTS {
 	f := &fts.FTS{Initial: "s0"}
-	for i := range n { // fixes the order: every a above every b
-		f.Transitions = append(f.Transitions, fts.Transition{Source: "s0", Action: "idle", Target: "s0", Guard: feature.Name(fmt.Sprint("a", i))})
+	var firsts []*feature.Expr // fixes the order: every a above every b
+	for i := range n {
+		firsts = append(firsts, feature.Name(fmt.Sprint("a", i)))
 	}
+	f.Transitions = append(f.Transitions, fts.Transition{Source: "s0", Action: "idle", Target: "s0", Guard: feature.Or(firsts...)})
 	for i := range n {
 		from := fmt.Sprint("s", i)
 		f.Transitions = append(f.Transitions,

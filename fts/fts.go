@@ -159,8 +159,8 @@ func (f *FTS) withFamily(ctx context.Context, opts Options, compute func(*family
 		return errNoInitial
 	}
 	return products.Try(func() {
-		space := products.NewSpace(ctx, f.Model, f.guards(), opts.MaxNodes)
 		states := f.numberStates()
+		space := products.NewSpace(ctx, f.Model, f.featureOrder(states), opts.MaxNodes)
 		edges := make([]flow.Edge, len(f.Transitions))
 		for i, t := range f.Transitions {
 			edges[i] = flow.Edge{From: states.number(t.Source), To: states.number(t.Target), Guard: space.Of(t.Guard)}

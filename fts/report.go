@@ -109,38 +109,54 @@ func abridged(p feature.Product) string {
 }
 
 // MarshalJSON leaves out "products" if they were not counted, and "dead" and
-// "false_optional" if they were not looked for.
+// "false_optional" if they were not looked for. A finding has the fields of its
+// transition, or else "state"; "products"; "path_length"; and in "path" and
+// "path_states" the actions and states of the last 100 steps of its path.
 func (a *Analysis) MarshalJSON() ([]byte, error) {
 	result := struct {
-		States          int       `json:"states"`
-		Transitions     int       `json:"transitions"`
-		Features        int       `json:"features"`
-		Products        string    `json:"products,omitempty"`
-		Live            bool      `json:"live"`
-		Dead            []Finding `json:"dead,omitzero"`
-		FalseOptional   []Finding `json:"false_optional,omitzero"`
-		HiddenDeadlocks []Finding `json:"hidden_deadlocks"`
-	}{a.States, a.Transitions, len(a.Features), decimal(a.Products), a.Live(), a.Dead, a.FalseOptional, a.HiddenDeadlocks}
+		States          int           `json:"states"`
+		Transitions     int           `json:"transitions"`
+		Features        int           `json:"features"`
+		Products        string        `json:"products,omitempty"`
+		Live            bool          `json:"live"`
+		Dead            []findingJSON `json:"dead,omitzero"`
+		FalseOptional   []findingJSON `json:"false_optional,omitzero"`
+		HiddenDeadlocks []findingJSON `json:"hidden_deadlocks"`
+	}{
+		a.States, a.Transitions, len(a.Features), decimal(a.Products), a.Live(),
+		findingsJSON(a.Dead), findingsJSON(a.FalseOptional), findingsJSON(a.HiddenDeadlocks),
+	}
 	if a.LivenessOnly {
 		result.Dead, result.FalseOptional = nil, nil
 	}
 	return json.Marshal(result)
 }
 
-// MarshalJSON gives the fields of the transition or else "state"; "products";
-// "path_length"; and in "path" the last 100 transitions of the path.
-func (f Finding) MarshalJSON() ([]byte, error) {
-	result := struct {
-		*transitionJSON
-		State      string           `json:"state,omitempty"`
-		Products   feature.Products `json:"products"`
-		PathLength int              `json:"path_length"`
-		Path       []Transition     `json:"path"`
-	}{State: f.State, Products: f.Products, PathLength: f.path.Len(), Path: f.lastSteps(stepsInJSON)}
-	if t := f.Transition(); t != nil {
-		result.transitionJSON, result.State = t.json(), ""
+type findingJSON struct {
+	*transitionJSON
+	State      string           `json:"state,omitempty"`
+	Products   feature.Products `json:"products"`
+	PathLength int              `json:"path_length"`
+	Path       []string         `json:"path"`
+	PathStates []string         `json:"path_states"`
+}
+
+func findingsJSON(findings []Finding) []findingJSON {
+	list := make([]findingJSON, len(findings))
+	for i, f := range findings {
+		item := findingJSON{State: f.State, Products: f.Products, PathLength: f.path.Len(), Path: []string{}, PathStates: []string{}}
+		if t := f.Transition(); t != nil {
+			item.transitionJSON, item.State = t.json(), ""
+		}
+		for _, t := range f.lastSteps(stepsInJSON) {
+			item.Path, item.PathStates = append(item.Path, shownAction(t.Action)), append(item.PathStates, t.Source)
+		}
+		if !f.Products.Empty() {
+			item.PathStates = append(item.PathStates, f.State)
+		}
+		list[i] = item
 	}
-	return json.Marshal(result)
+	return list
 }
 
 // String tells the verdict on the products, that on the MTS, and the counterexample.

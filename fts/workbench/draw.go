@@ -16,6 +16,8 @@ import (
 const (
 	// maxDrawn is FTS4VMC's limit on transitions. A larger picture is slow and tells nothing.
 	maxDrawn = 300
+	// maxPolished is how many transitions get Graphviz's best layout, which can take minutes.
+	maxPolished = 120
 	// maxLabel is in characters.
 	maxLabel = 70
 )
@@ -38,10 +40,9 @@ const (
 
 type drawing struct{ strings.Builder }
 
-func newDrawing(direction string) *drawing {
+func newDrawing() *drawing {
 	d := new(drawing)
-	// The limits keep the layout of a dense graph to seconds.
-	fmt.Fprintf(d, "digraph {\n\trankdir=%s; ranksep=0.3; nslimit=1; mclimit=0.3; fontname=Helvetica; fontsize=11;\n", direction)
+	d.WriteString("digraph {\n\tranksep=0.3; fontname=Helvetica; fontsize=11;\n")
 	d.WriteString("\tnode [fontname=Helvetica, fontsize=11, height=0.35, width=0.35];\n\tedge [fontname=Helvetica, fontsize=10];\n")
 	return d
 }
@@ -73,7 +74,7 @@ func (d *drawing) finish(ctx context.Context, note string) *picture {
 
 // drawFamily draws f or its MTS, with the findings of an analysis if there is one.
 func drawFamily(ctx context.Context, f *fts.FTS, analysis *fts.Analysis, asMTS bool) *picture {
-	d := newDrawing("TB")
+	d := newDrawing()
 	if analysis == nil {
 		analysis = new(fts.Analysis)
 	} else {
@@ -82,6 +83,9 @@ func drawFamily(ctx context.Context, f *fts.FTS, analysis *fts.Analysis, asMTS b
 	fmt.Fprintf(d, "\tlabelloc=t; %s;\n", attributeList(strings.TrimSpace(f.Name+"   FM = "+f.Model.Constraint.String()), nil))
 	stateLooks, edgeLooks := looks(f, analysis)
 	states, shown, note := chooseShown(f, analysis)
+	if len(shown) > maxPolished {
+		d.WriteString("\tnslimit=5; mclimit=0.5; nodesep=0.1;\n")
+	}
 	ids := map[string]int{}
 	for i, state := range states {
 		ids[state] = i
@@ -115,17 +119,12 @@ func looks(f *fts.FTS, analysis *fts.Analysis) (states map[string][]string, edge
 }
 
 func (d *drawing) legend(livenessOnly bool) {
-	d.WriteString("\tsubgraph cluster_legend {\n\tlabel=Legend; color=gray;\n")
-	d.node(-1, "hidden deadlock", deadlockLook)
+	const line = `<font color="%s">%s</font><br align="left"/>`
+	lines := fmt.Sprintf(line, "red", "hidden deadlock")
 	if !livenessOnly {
-		for id := -2; id >= -4; id-- {
-			d.node(id, "", "shape=point, width=0.05")
-		}
-		d.edge(-1, -2, "", "style=invis")
-		d.edge(-2, -3, " dead", deadLook)
-		d.edge(-3, -4, " false optional", falseOptionalLook)
+		lines = fmt.Sprintf(line+line, "blue", "dead transition", "#008000", "false optional transition") + lines
 	}
-	d.WriteString("\t}\n")
+	fmt.Fprintf(d, "\tlegend [shape=box, color=gray, class=legend, label=<Legend<br align=\"left\"/>%s>];\n", lines)
 }
 
 // A selection is the states and transitions to draw.
@@ -196,7 +195,7 @@ func drawRun(ctx context.Context, run *trace.Trace) *picture {
 	if len(steps) > maxDrawn {
 		return &picture{Note: fmt.Sprintf("%d steps are too many to draw.", len(steps))}
 	}
-	d, last := newDrawing("TB"), len(steps)
+	d, last := newDrawing(), len(steps)
 	look := func(position int) string {
 		if position == len(run.Steps) {
 			return deadlockLook

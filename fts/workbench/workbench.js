@@ -189,6 +189,8 @@ function graphTab(section) {
   fill(section,
     el("div.row", {}, el("label", {}, el("input", { type: "checkbox", onchange: zoom }), " full size"), el("span.muted", {}, hints.filter(Boolean).join(" "))),
     pictureView(drawn));
+  // A picture that would shrink beyond reading starts at full size.
+  if (section.querySelector("svg")?.width.baseVal.value > 2 * section.clientWidth) section.querySelector("input").click();
   return pictureDownloads(drawn, asMTS.checked ? "mts" : "graph");
 }
 
@@ -243,7 +245,7 @@ function findingsCard(findings, noun, tone, heading) {
 function pathText({ products, path, path_length: length }) {
   if (!products.example) return "";
   const features = products.example.length > 12 ? [...products.example.slice(0, 12), "…"] : products.example;
-  const actions = path.slice(-12).map((step) => step.action);
+  const actions = path.slice(-12);
   if (length > actions.length) actions.unshift("…");
   return `in {${features.join(", ")}}: ${actions.join(", ") || "the initial state"}`;
 }

@@ -100,7 +100,7 @@ func (u user) analyze() {
 	u.WaitText("#graph .edge.accent", "cancel | refund and not cash")
 	u.WaitText("#graph .edge.good", "enough | cash")
 	u.WaitText("#graph .node.bad", "tapped")
-	u.WaitText("#graph .cluster", "Legend")
+	u.WaitText("#graph .legend", "false optional")
 	u.Screenshot("fts-graph")
 	u.wantDownload("kiosk-graph.svg", `stroke="blue"`)
 	u.press("#as-mts")

@@ -17,6 +17,7 @@ type counter struct {
 	*diagram
 	space       *Space
 	levels      map[string]int32
+	indices     []int32 // by level: the variable's place among the space's names
 	auxiliaries uint
 	model       Set
 	exhausted   bool
@@ -30,7 +31,7 @@ func (s *Space) Count(set Set) *big.Int {
 		return new(big.Int)
 	}
 	if s.counter == nil {
-		s.counter = newCounter(s)
+		s.counter = newCounter(s, countNodes)
 	}
 	var count *big.Int
 	if c := s.counter; !c.exhausted {
@@ -42,23 +43,20 @@ func (s *Space) Count(set Set) *big.Int {
 	return count
 }
 
-func newCounter(s *Space) *counter {
+func newCounter(s *Space, limit int) *counter {
 	c := &counter{
 		space: s, levels: map[string]int32{}, imported: map[Set]Set{None: None, Any: Any},
 		counts: map[Set]*big.Int{None: big.NewInt(0), Any: big.NewInt(1)},
 	}
-	order := s.names
-	if s.solver != nil {
-		order = modelOrder(s)
-	}
+	order := modelOrder(s)
 	auxiliary := make([]bool, len(order))
 	for level, name := range order {
-		c.levels[name] = int32(level)
+		c.levels[name], c.indices = int32(level), append(c.indices, s.levels[name])
 		if auxiliary[level] = s.auxiliary[name]; auxiliary[level] {
 			c.auxiliaries++
 		}
 	}
-	c.diagram = newDiagram(s.ctx, len(order), countNodes)
+	c.diagram = newDiagram(s.ctx, len(order), limit)
 	c.exhausted = !affordable(func() {
 		if c.model = c.conjoin(s.model.Constraint.Conjuncts()); c.auxiliaries > 0 {
 			c.model = c.exists(c.model, auxiliary, map[Set]Set{None: None, Any: Any})
@@ -70,6 +68,9 @@ func newCounter(s *Space) *counter {
 // modelOrder keeps the order of declaration, if the model declares all its features,
 // and puts each auxiliary variable after the last feature that was mentioned before it.
 func modelOrder(s *Space) []string {
+	if s.model.Constraint.IsTrue() {
+		return s.names
+	}
 	rank := map[string]int{}
 	for i, name := range s.model.Features {
 		rank[name] = i
@@ -131,12 +132,52 @@ func (c *counter) exists(set Set, bound []bool, done map[Set]Set) Set {
 
 // translate returns a set of the space in the counter's order.
 func (c *counter) translate(set Set) Set {
-	if _, ok := c.imported[set]; !ok {
-		n := c.space.at(set)
-		variable := c.variable(c.levels[c.space.names[n.level]])
-		c.imported[set] = c.Or(c.And(c.translate(n.high), variable), c.Minus(c.translate(n.low), variable))
+	return c.copyOf(c.space.diagram, set, func(level int32) int32 { return c.levels[c.space.names[level]] }, c.imported)
+}
+
+// project returns, as a set of the space, what the model says of the guards' features.
+func (c *counter) project() Set {
+	unguarded := make([]bool, len(c.indices))
+	for level, index := range c.indices {
+		unguarded[level] = int(index) >= c.space.guarded
 	}
-	return c.imported[set]
+	projection := c.exists(c.model, unguarded, map[Set]Set{None: None, Any: Any})
+	return c.space.copyOf(c.diagram, projection, func(level int32) int32 { return c.indices[level] }, map[Set]Set{None: None, Any: Any})
+}
+
+// copyOf returns a set of another diagram, whose levels may be in another order.
+func (d *diagram) copyOf(other *diagram, set Set, level func(int32) int32, done map[Set]Set) Set {
+	if _, ok := done[set]; !ok {
+		n := other.at(set)
+		low, high, variable := d.copyOf(other, n.low, level, done), d.copyOf(other, n.high, level, done), d.variable(level(n.level))
+		done[set] = d.Or(d.And(high, variable), d.Minus(low, variable))
+	}
+	return done[set]
+}
+
+// complete chooses the other features, as few as come first, to go with values of
+// the guards' features that the model allows.
+func (c *counter) complete(values []bool) []bool {
+	var descend func(set Set) bool
+	descend = func(set Set) bool {
+		if set <= Any || !c.firstVisit(set) {
+			return set == Any
+		}
+		n := c.at(set)
+		index := c.indices[n.level]
+		free := int(index) >= c.space.guarded
+		if (free || !values[index]) && descend(n.low) {
+			return true
+		}
+		if (free || values[index]) && descend(n.high) {
+			values[index] = true
+			return true
+		}
+		return false
+	}
+	c.stamp++
+	descend(c.model)
+	return values
 }
 
 // below counts the assignments in a set to the variables from a level down. Unlike

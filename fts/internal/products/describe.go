@@ -13,8 +13,11 @@ const (
 	maxLiterals = 400
 	// shownCubes is how much is told of a set that has no short expression.
 	shownCubes = 3
-	// maxQuestions is what shortening all of a space's expressions may ask of the solver.
-	maxQuestions = 5000
+	// maxEffort is what shortening all of a space's expressions may cost: a second or
+	// two. The unit is one variable in a question to the solver.
+	maxEffort = 4_000_000
+	// nodeEffort is the cost of a new BDD node in that unit.
+	nodeEffort = 8
 )
 
 type literal struct {
@@ -33,7 +36,9 @@ func (s *Space) Describe(set Set) feature.Products {
 		described = feature.Products{Expr: feature.False(), Count: s.Count(set)}
 		if w := s.Witness(set); w != nil {
 			described.Example = s.Product(w)
-			described.Expr, described.Partial = s.express(set)
+			if !affordable(func() { described.Expr, described.Partial = s.express(set) }) {
+				described.Expr, described.Partial = s.sum([]cube{s.path(set, w)}), true
+			}
 		}
 		s.described[set] = described
 	}
@@ -77,12 +82,13 @@ func (s *Space) cover(inside, outside Set, length int) (cubes []cube, whole bool
 		return nil, false
 	}
 	for rest := inside; !s.Empty(rest); {
-		if len(cubes) == maxCubes || literals(cubes) > 2*length || len(cubes) >= shownCubes && s.questions > maxQuestions {
+		if len(cubes) == maxCubes || literals(cubes) > 2*length || len(cubes) > 0 && s.effort > maxEffort {
 			return cubes, false
 		}
+		nodes := len(s.nodes)
 		prime := s.widen(s.path(inside, s.Witness(rest)), outside)
 		cubes, rest = append(cubes, prime), s.Minus(rest, s.ofCube(prime))
-		s.questions++
+		s.effort += nodeEffort * (len(s.nodes) - nodes)
 	}
 	cubes = s.irredundant(cubes)
 	return cubes, literals(cubes) <= length
@@ -138,11 +144,11 @@ func (s *Space) meets(set Set, fixed map[int32]bool) bool {
 
 // validlyMeets errs towards true, which only leaves an expression longer.
 func (s *Space) validlyMeets(set Set, c cube) bool {
-	if s.solver == nil || s.questions > maxQuestions {
+	if s.exact || s.effort > maxEffort {
 		return true
 	}
-	s.questions++
-	return s.solver.satisfiable(set, c)
+	s.effort += len(s.names) + len(s.sat().encoded)
+	return s.sat().satisfiable(set, c)
 }
 
 func (s *Space) ofCube(c cube) Set {

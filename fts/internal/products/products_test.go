@@ -29,7 +29,10 @@ func TestDescribeAgreesWithEnumeration(t *testing.T) {
 			slices.SortFunc(valid, slices.Compare)
 			valid = slices.CompactFunc(valid, slices.Equal)
 		}
-		s := NewSpace(t.Context(), model, []*feature.Expr{guard}, 0)
+		s := NewSpace(t.Context(), model, feature.Names(guard), 0)
+		if rapid.Bool().Draw(t, "as if the model were large") {
+			s.All, s.exact, s.counter = Any, false, nil
+		}
 		random.CheckProducts(t, s.Describe(s.Of(guard)), valid, func(p feature.Product) bool { return guard.Holds(p.Has) })
 	})
 }
@@ -45,7 +48,7 @@ func each(from, to int, pattern, joint string) string {
 
 func describe(t *testing.T, model, guard string) feature.Products {
 	e := feature.MustParse(guard)
-	s := NewSpace(t.Context(), feature.Model{Constraint: feature.MustParse(model)}, []*feature.Expr{e}, 0)
+	s := NewSpace(t.Context(), feature.Model{Constraint: feature.MustParse(model)}, feature.Names(e), 0)
 	return s.Describe(s.Of(e))
 }
 
@@ -76,14 +79,14 @@ func TestASetWithNoShortExpressionIsToldInPart(t *testing.T) {
 func apart(ctx context.Context, n, maxNodes int) (s *Space, a, b Set) {
 	order := feature.MustParse(each(0, 2*n, "x#", " or "))
 	left, right := feature.MustParse(each(0, n, "(x# <=> y#)", " and ")), feature.MustParse(each(n, 2*n, "(x# <=> y#)", " and "))
-	s = NewSpace(ctx, feature.Model{}, []*feature.Expr{order, left, right}, maxNodes)
+	s = NewSpace(ctx, feature.Model{}, feature.Names(order, left, right), maxNodes)
 	return s, s.Of(left), s.Of(right)
 }
 
 func TestLargeOperandsAreSplit(t *testing.T) {
 	e := feature.MustParse(each(0, 9, "x#", " and ") + " or " + each(0, 9, "(x# and y#)", " or "))
 	f := feature.MustParse(each(0, 9, "(x# xor y#)", " and "))
-	s := NewSpace(t.Context(), feature.Model{}, []*feature.Expr{e, f}, 0)
+	s := NewSpace(t.Context(), feature.Model{}, feature.Names(e, f), 0)
 	a, b := s.Of(e), s.Of(f)
 	if s.affordable(a, b) {
 		t.Fatal("the operands are too small for this test")

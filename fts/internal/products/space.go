@@ -18,8 +18,8 @@ import (
 const (
 	// DefaultMaxNodes takes some 700 MB and ten seconds to reach.
 	DefaultMaxNodes = 4_000_000
-	// boundNodes is what the feature model's share of every set may cost to build.
-	boundNodes = 20_000
+	// projectionNodes is what the BDD of a small feature model may cost.
+	projectionNodes = 10_000
 	// keptWitnesses is how many of the solver's last answers are tried before it is asked again.
 	keptWitnesses = 16
 )
@@ -27,10 +27,11 @@ const (
 // A Space is the products of one feature model. It is for one goroutine.
 type Space struct {
 	*diagram
-	// All holds every valid product. It is those constraints of the model that speak
-	// of guards' features alone, as far as they are cheap. Sets that start from it
-	// spend no nodes on products that plainly do not exist.
-	All Set
+	// All holds every valid product. For a small feature model it holds nothing else,
+	// so that sets that start from it spend no nodes on products that do not exist.
+	// For a large one it is Any.
+	All   Set
+	exact bool
 
 	model     feature.Model
 	names     []string // the features of guards, by level, and then all other variables
@@ -39,12 +40,12 @@ type Space struct {
 	auxiliary map[string]bool
 	compiled  map[*feature.Expr]Set
 
-	solver    *solver // nil if All is the whole model
+	solver    *solver // made when first needed
 	witnesses map[Set]*Witness
 	recent    []*Witness
 	counter   *counter
 	described map[Set]feature.Products
-	questions int // that descriptions have put to the solver
+	effort    int // spent on descriptions
 }
 
 // A Witness is one valid product.
@@ -53,29 +54,25 @@ type Witness struct {
 	product feature.Product
 }
 
-// NewSpace returns the space for a model and the guards that will be used in it.
-// It stops with ErrNoProduct if there is no valid product.
-func NewSpace(ctx context.Context, model feature.Model, guards []*feature.Expr, maxNodes int) *Space {
+// NewSpace returns the space for a model and the features that guards mention, in
+// the order that their BDDs will have. It stops with ErrNoProduct if there is no valid product.
+func NewSpace(ctx context.Context, model feature.Model, guarded []string, maxNodes int) *Space {
 	stopIfDone(ctx)
 	s := &Space{
 		model: model, levels: map[string]int32{}, auxiliary: map[string]bool{}, compiled: map[*feature.Expr]Set{},
 		witnesses: map[Set]*Witness{}, described: map[Set]feature.Products{},
 	}
-	s.declare(feature.Names(guards...))
+	s.declare(guarded)
 	s.guarded = len(s.names)
 	for _, name := range model.Auxiliary {
-		_, guarded := s.levels[name]
-		s.auxiliary[name] = !guarded
+		_, isGuarded := s.levels[name]
+		s.auxiliary[name] = !isGuarded
 	}
 	s.declare(model.Features)
 	s.declare(feature.Names(model.Constraint))
 
-	maxNodes = cmp.Or(maxNodes, DefaultMaxNodes)
-	s.diagram = newDiagram(ctx, s.guarded, min(boundNodes, maxNodes/2))
-	if !s.bound() {
-		s.solver = newSolver(s)
-	}
-	s.limit = maxNodes + 2*s.guarded
+	s.diagram = newDiagram(ctx, s.guarded, cmp.Or(maxNodes, DefaultMaxNodes))
+	s.All, s.exact = s.project()
 	if s.Empty(s.All) {
 		stop(ErrNoProduct)
 	}
@@ -91,22 +88,23 @@ func (s *Space) declare(names []string) {
 	}
 }
 
-// bound computes All, and reports whether it is the whole model.
-func (s *Space) bound() (whole bool) {
-	s.All, whole = Any, true
-	unguarded := func(name string) bool { return int(s.levels[name]) >= s.guarded }
-	finished := affordable(func() {
-		for _, constraint := range s.model.Constraint.Conjuncts() {
-			if slices.ContainsFunc(feature.Names(constraint), unguarded) {
-				whole = false
-			} else if all := s.And(s.All, s.compile(constraint, s.levels)); s.size(all) <= mediumSize {
-				s.All = all
-			} else {
-				whole = false
-			}
-		}
-	})
-	return whole && finished
+// project returns the feature model with all but the guards' features quantified
+// away, if that is small, and otherwise Any.
+func (s *Space) project() (all Set, exact bool) {
+	if s.model.Constraint.IsTrue() {
+		return Any, true
+	}
+	c, limit := newCounter(s, projectionNodes), s.limit
+	if c.exhausted {
+		return Any, false
+	}
+	s.limit = min(limit, projectionNodes+2*s.guarded)
+	exact = affordable(func() { all = c.project() }) && s.size(all) <= mediumSize
+	s.counter, s.limit, c.limit = c, limit, c.limit+countNodes
+	if !exact {
+		return Any, false
+	}
+	return all, true
 }
 
 // Features returns the names of all features, sorted.
@@ -128,7 +126,7 @@ func (s *Space) Of(e *feature.Expr) Set {
 
 // Empty reports whether no valid product is in the set.
 func (s *Space) Empty(set Set) bool {
-	if s.solver == nil || set == None {
+	if s.exact || set == None {
 		return s.And(set, s.All) == None
 	}
 	return s.Witness(set) == nil
@@ -155,15 +153,24 @@ func (s *Space) findWitness(set Set) *Witness {
 	}
 	w := &Witness{}
 	switch {
-	case s.solver == nil:
+	case s.model.Constraint.IsTrue() || s.exact && s.guarded == len(s.names):
 		w.values = s.leastAssignment(set)
-	case s.solver.satisfiable(set, nil):
-		w.values = s.solver.assignment()
+	case s.exact:
+		w.values = s.counter.complete(s.leastAssignment(set))
+	case s.sat().satisfiable(set, nil):
+		w.values = s.sat().assignment()
 	default:
 		return nil
 	}
 	s.recent = append(s.recent[max(0, len(s.recent)+1-keptWitnesses):], w)
 	return w
+}
+
+func (s *Space) sat() *solver {
+	if s.solver == nil {
+		s.solver = newSolver(s)
+	}
+	return s.solver
 }
 
 // leastAssignment leaves out every feature that it can, from the top level down.
