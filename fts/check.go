@@ -140,7 +140,7 @@ func (fam *family) checkProducts(formula *vactl.Formula, r *Result) {
 	}
 	if !r.Failing.Empty() {
 		r.Verdict = Violated
-		r.Counterexample = fam.refute("counterexample in the product "+abridged(r.Failing.Example), solution, fam.Graph, space.Witness(failing))
+		r.Counterexample = fam.refute("counterexample in the product "+r.Failing.Example.String(), solution, fam.Graph, space.Witness(failing))
 	}
 }
 

@@ -42,10 +42,10 @@ func (f *FTS) checkValid(ctx context.Context, selected *numbering) error {
 	features := numbered(slices.DeleteFunc(slices.Concat(guarded.names, f.Model.Features, feature.Names(f.Model.Constraint)), auxiliary.has))
 	for _, name := range selected.names {
 		if !features.has(name) {
-			return fmt.Errorf("there is no feature %q: the features are %s", name, abridged(slices.Sorted(slices.Values(features.names))))
+			return fmt.Errorf("there is no feature %q: the features are %s", name, feature.Product(slices.Sorted(slices.Values(features.names))))
 		}
 	}
-	invalid := abridged(selected.names) + " is no valid product"
+	invalid := feature.Product(selected.names).String() + " is no valid product"
 	for _, constraint := range f.Model.Constraint.Conjuncts() {
 		if !constraint.Holds(selected.has) && !slices.ContainsFunc(feature.Names(constraint), auxiliary.has) {
 			return fmt.Errorf("%s: the feature model requires %.200s", invalid, constraint)

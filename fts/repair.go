@@ -82,7 +82,8 @@ func (f *FTS) Repair(ctx context.Context, kinds Kinds, opts Options) (*Repair, e
 		r.exposeDeadlocks(found.deadlocks, states)
 	}
 	repaired.States = states.names
-	repaired.keepFeatures(f)
+	// No feature, and so no product, is lost with a guard.
+	repaired.Model = f.Model.Declaring(slices.DeleteFunc(feature.Names(f.guards()...), numbered(feature.Names(repaired.guards()...)).has))
 	return r, nil
 }
 
@@ -124,11 +125,4 @@ func (r *Repair) exposeDeadlocks(deadlocks []ambiguity, states *numbering) {
 		r.Added = append(r.Added, Transition{Source: state, Action: deadlockName, Target: sink, Guard: feature.Not(feature.Or(guards[state]...))})
 	}
 	r.FTS.Transitions = append(r.FTS.Transitions, r.Added...)
-}
-
-// keepFeatures sees to it that no feature, and so no product, is lost with a guard.
-func (f *FTS) keepFeatures(before *FTS) {
-	wasGuarded, isGuarded := numbered(feature.Names(before.guards()...)), numbered(feature.Names(f.guards()...))
-	f.Model.Features = slices.Concat(f.Model.Features, slices.DeleteFunc(before.Unconstrained(), isGuarded.has))
-	f.Model.Auxiliary = slices.DeleteFunc(slices.Clone(f.Model.Auxiliary), wasGuarded.has)
 }

@@ -88,7 +88,7 @@ func (f Finding) write(text *strings.Builder, title, verb string) {
 	if f.Products.Empty() {
 		return
 	}
-	fmt.Fprintf(text, "  in %s: ", abridged(f.Products.Example))
+	fmt.Fprintf(text, "  in %s: ", f.Products.Example)
 	steps := f.lastSteps(stepsInText)
 	if skipped := f.path.Len() - len(steps); skipped > 0 {
 		fmt.Fprintf(text, "(%s) ", counted(skipped, "step"))
@@ -97,15 +97,6 @@ func (f Finding) write(text *strings.Builder, title, verb string) {
 		fmt.Fprintf(text, "%s -%s-> ", t.Source, t.Action)
 	}
 	text.WriteString(f.State + "\n")
-}
-
-// abridged keeps a product of a large feature model to a few lines.
-func abridged(p feature.Product) string {
-	const shown = 40
-	if len(p) > shown {
-		p = append(p[:shown:shown], fmt.Sprintf("and %d more", len(p)-shown))
-	}
-	return p.String()
 }
 
 // MarshalJSON leaves out "products" if they were not counted, and "dead" and

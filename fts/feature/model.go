@@ -20,14 +20,35 @@ type Model struct {
 	Auxiliary []string
 }
 
+// Declaring returns m with more features, so that they outlast the guards that
+// mention them. One that was auxiliary no longer is.
+func (m Model) Declaring(features []string) Model {
+	missing := map[string]bool{}
+	for _, name := range features {
+		missing[name] = true
+	}
+	m.Auxiliary = slices.DeleteFunc(slices.Clone(m.Auxiliary), func(name string) bool { return missing[name] })
+	for _, name := range slices.Concat(m.Features, Names(m.Constraint)) {
+		delete(missing, name)
+	}
+	m.Features = slices.Concat(m.Features, slices.DeleteFunc(slices.Clone(features), func(name string) bool { return !missing[name] }))
+	return m
+}
+
 // A Product is the features that are selected. All others are not.
 type Product []string
 
 // Has reports whether the product has a feature.
 func (p Product) Has(feature string) bool { return slices.Contains(p, feature) }
 
-// String returns "{a, b}".
-func (p Product) String() string { return "{" + strings.Join(p, ", ") + "}" }
+// String returns "{a, b}". Past 40 features it says only how many more there are.
+func (p Product) String() string {
+	const shown = 40
+	if len(p) > shown {
+		p = append(p[:shown:shown], fmt.Sprintf("and %d more", len(p)-shown))
+	}
+	return "{" + strings.Join(p, ", ") + "}"
+}
 
 // Products describes a set of valid products.
 type Products struct {

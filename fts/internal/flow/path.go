@@ -42,3 +42,30 @@ func (g *Graph) Paths(product *products.Witness) (paths []*Path, visited []int32
 	}
 	return paths, visited
 }
+
+// A Sighting says which products get to a state where they meet a condition.
+type Sighting struct {
+	Products products.Set
+	// Example is one of them, or nil. It takes Path to State, and no path is shorter.
+	Example *products.Witness
+	Path    []int32
+	State   int32
+}
+
+// Find looks for states whose condition holds of a product that reaches them.
+func (g *Graph) Find(reach []products.Set, condition func(state int32) products.Set) (found Sighting) {
+	for _, state := range g.Order {
+		found.Products = g.Space.Or(found.Products, g.Space.And(reach[state], condition(state)))
+	}
+	if found.Example = g.Space.Witness(found.Products); found.Example == nil {
+		return found
+	}
+	paths, visited := g.Paths(found.Example)
+	for _, state := range visited {
+		if g.Space.Contains(condition(state), found.Example) {
+			found.Path, found.State = paths[state].Last(paths[state].Len()), state
+			break
+		}
+	}
+	return found
+}

@@ -1,6 +1,7 @@
 package products
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,4 +50,15 @@ func affordable(compute func()) bool {
 		stop(err)
 	}
 	return err == nil
+}
+
+// DefaultMaxStates bounds an FTS that is built by exploring.
+const DefaultMaxStates = 1_000_000
+
+// LimitStates stops an exploration that has more states than the limit, which is
+// the default if it is 0.
+func LimitStates(states, limit int) {
+	if limit = cmp.Or(limit, DefaultMaxStates); states > limit {
+		stop(fmt.Errorf("%w: the family has more than %d states", lts.ErrIncomplete, limit))
+	}
 }

@@ -1,0 +1,115 @@
+package fts_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/plait-go/plait/fts"
+	"github.com/plait-go/plait/fts/feature"
+	"github.com/plait-go/plait/fts/internal/random"
+	"github.com/plait-go/plait/internal/seeded"
+	"github.com/plait-go/plait/lts"
+)
+
+func randomNetwork(t *rapid.T) fts.Network {
+	n := fts.Network{Network: new(lts.Network), Model: random.Model(t, someFeatures)}
+	state, action := rapid.IntRange(0, 2), rapid.SampledFrom([]string{"a", "b", lts.Tau})
+	for range rapid.IntRange(1, 3).Draw(t, "processes") {
+		var b lts.Builder
+		for i := range rapid.IntRange(1, 5).Draw(t, "transitions") {
+			b.Add(min(i, state.Draw(t, "from")), action.Draw(t, "action"), (1+state.Draw(t, "to"))%3)
+		}
+		n.Processes = append(n.Processes, lts.Process{LTS: b.Build()})
+	}
+	for range rapid.IntRange(1, 5).Draw(t, "laws") {
+		law := lts.Law{Result: action.Draw(t, "result")}
+		for _, p := range rapid.SliceOfNDistinct(rapid.IntRange(0, len(n.Processes)-1), 1, 3, rapid.ID).Draw(t, "parties") {
+			law.Parties = append(law.Parties, lts.Party{Process: p, Action: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "action")})
+		}
+		n.Laws, n.Guards = append(n.Laws, law), append(n.Guards, random.Expr(t, someFeatures, 1))
+	}
+	n.Bad = func(states []int) bool { return states[0] == 2 }
+	return n
+}
+
+func TestNetworkAgreesWithItsProducts(t *testing.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
+		n := randomNetwork(t)
+		family, err := fts.FromNetwork(t.Context(), n, fts.Options{})
+		noError(t, err)
+		valid, bad, stuck, reached := random.Products(n.Model), map[string]bool{}, map[string]bool{}, map[string]bool{}
+		for _, product := range valid {
+			alone := &lts.Network{Processes: n.Processes}
+			for i, law := range n.Laws {
+				if n.Guards[i].Holds(product.Has) {
+					alone.Laws = append(alone.Laws, law)
+				}
+			}
+			want, err := alone.Explore(t.Context(), lts.Options{})
+			noError(t, err)
+			got, err := family.FTS.Project(t.Context(), product)
+			noError(t, err)
+			if same, err := lts.Compare(t.Context(), got, want.LTS, lts.Strong, lts.Options{}); err != nil || !same.Holds {
+				t.Fatalf("%v: %v, %v", product, same, err)
+			}
+			for state := range want.NumStates() {
+				reached[fmt.Sprint(want.Vector(state))] = true
+				bad[product.String()] = bad[product.String()] || n.Bad(want.Vector(state))
+				stuck[product.String()] = stuck[product.String()] || want.First[state] == want.First[state+1]
+			}
+		}
+		random.CheckProducts(t, family.Bad.Products, valid, func(p feature.Product) bool { return bad[p.String()] })
+		random.CheckProducts(t, family.Deadlock.Products, valid, func(p feature.Product) bool { return stuck[p.String()] })
+		a, err := family.FTS.Analyze(t.Context(), fts.Options{})
+		if err != nil || len(a.Dead) > 0 || a.States != len(reached) {
+			t.Fatalf("the products reach %d states: %v, %v", len(reached), a, err)
+		}
+	})
+}
+
+// switches has 2^n states, but a valid product may flip just one of them.
+func switches(n int) fts.Network {
+	var b lts.Builder
+	b.Add(0, "flip", 1)
+	b.SetNote(1, lts.Note{Marks: []string{"bad: on"}})
+	process, network := b.Build(), fts.Network{Network: new(lts.Network)}
+	var constraints []*feature.Expr
+	for i := range n {
+		guard := feature.Name(fmt.Sprint("f", i))
+		constraints = append(constraints, feature.Not(feature.And(guard, feature.Or(network.Guards...))))
+		network.Processes = append(network.Processes, lts.Process{LTS: process})
+		network.Laws = append(network.Laws, lts.Law{Parties: []lts.Party{{Process: i, Action: "flip"}}, Result: "flip"})
+		network.Guards = append(network.Guards, guard)
+	}
+	network.Model.Constraint = feature.And(constraints...)
+	return network
+}
+
+func TestOnlyWhatAProductReachesIsExplored(t *testing.T) {
+	n := switches(40)
+	family, err := fts.FromNetwork(t.Context(), n, fts.Options{})
+	noError(t, err)
+	if states := len(family.FTS.AllStates()); states != 41 || family.Bad.Products.Count.Int64() != 40 || len(family.Bad.Trace.Steps) != 1 {
+		t.Errorf("%d states; bad: %v", states, family.Bad)
+	}
+	n.Model = feature.Model{}
+	if family, err := fts.FromNetwork(t.Context(), n, fts.Options{MaxStates: 100}); family != nil || !errors.Is(err, lts.ErrIncomplete) {
+		t.Errorf("with no feature model: %v", err)
+	}
+}
+
+func TestMalformedGuardedNetworks(t *testing.T) {
+	short, internal := switches(2), switches(1)
+	short.Guards = slices.Delete(short.Guards, 0, 1)
+	internal.Laws[0] = lts.Law{Parties: []lts.Party{{Action: lts.Tau}}, Result: lts.Tau}
+	for want, n := range map[string]fts.Network{"no network": {}, "1 guard for 2 laws": short, "law 1 has a guard": internal} {
+		if _, err := fts.FromNetwork(t.Context(), n, fts.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
