@@ -54,7 +54,7 @@ func Refines(ctx context.Context, impl, spec *LTS, model Refinement, opts Option
 	if err != nil {
 		return Result{}, err
 	}
-	found, err := findExcess(ctx, newSubsets(c.quotient, false, opts), c.initial(0), c.initial(1), model, opts)
+	found, err := c.findExcess(ctx, 0, model, opts)
 	if found == nil {
 		return Result{Holds: err == nil}, err
 	}
@@ -116,7 +116,7 @@ func (c *comparison) compareTraces(ctx context.Context, opts Options) (Result, e
 	strong := c.kind == bisim.Strong
 	var cut error
 	for side, other := range []string{"second", "first"} {
-		found, err := findExcess(ctx, newSubsets(c.quotient, strong, opts), c.initial(side), c.initial(1-side), Traces, opts)
+		found, err := c.findExcess(ctx, side, Traces, opts)
 		if found != nil {
 			r := c.lift(found, side)
 			r.Reason = fmt.Sprintf("the %s LTS cannot follow the last step, %s", other, c.sides[side].lastAction(r.Path))
@@ -145,7 +145,7 @@ func (c *comparison) seekTrace(ctx context.Context, opts Options) Result {
 		c = finer
 	}
 	size := c.quotient.NumStates() + c.quotient.NumTransitions()
-	brief := Options{MaxStates: 2*size + 10_000, MaxMemory: min(opts.memoryLimit(), 256*int64(size)+16<<20), Progress: opts.Progress}
+	brief := Options{MaxStates: 2*size + 10_000, MaxMemory: min(opts.withMemoryLimit().MaxMemory, 256*int64(size)+16<<20), Progress: opts.Progress}
 	r, _ := c.compareTraces(ctx, brief) // if it is cut, a formula will do
 	return r
 }

@@ -38,7 +38,7 @@ func TestReduceGivesTheQuotient(t *testing.T) {
 	seeded.Check(t, 300, func(t *rapid.T) {
 		l := randomLTS(t, 6)
 		for _, eq := range equivalences {
-			q := must(lts.Reduce(t.Context(), l, eq, lts.Options{}))
+			q := must(lts.Reduce(t.Context(), l, eq, roomy))
 			if q.NumStates() > 32 {
 				continue // too large for the definitions
 			}
@@ -101,7 +101,7 @@ func TestCompareMeetsTheDefinitions(t *testing.T) {
 		for _, eq := range equivalences {
 			want := equivalent(first, second, eq)
 			for _, pair := range [][2]*lts.LTS{{first, second}, {second, first}} {
-				r := must(lts.Compare(t.Context(), pair[0], pair[1], eq, lts.Options{}))
+				r := must(lts.Compare(t.Context(), pair[0], pair[1], eq, roomy))
 				bare := must(lts.Compare(t.Context(), pair[0], pair[1], eq, lts.Options{VerdictOnly: true}))
 				if r.Holds != want || bare.Holds != want || (r.Formula == "") != want {
 					t.Fatalf("%v: got %+v and %+v, want %v", eq, r, bare, want)
@@ -127,7 +127,7 @@ func TestRefinesMeetsTheDefinitions(t *testing.T) {
 		for range 2 {
 			impl, spec = spec, impl
 			for _, model := range refinements {
-				r := must(lts.Refines(t.Context(), impl, spec, model, lts.Options{}))
+				r := must(lts.Refines(t.Context(), impl, spec, model, roomy))
 				if sys := newSystem(impl, spec); r.Holds != sys.refines(0, sys.second, model, false) {
 					t.Fatalf("%v: got %+v for %s", model, r, dump(impl))
 				}
@@ -158,7 +158,7 @@ func TestPropertiesMeetTheDefinitions(t *testing.T) {
 		sys := newSystem(l.Reachable())
 		all := stateSet(1<<sys.states - 1)
 		deadlock, divergence := l.DeadlockFree(), l.DivergenceFree()
-		determinism := must(l.Deterministic(t.Context(), lts.Options{}))
+		determinism := must(l.Deterministic(t.Context(), roomy))
 		if deadlock.Holds == sys.refuses(all, sys.actions(false)) || divergence.Holds != (sys.divergent(all) == 0) || determinism.Holds != sys.deterministic() {
 			t.Fatalf("got %+v, %+v, %+v", deadlock, divergence, determinism)
 		}
@@ -178,8 +178,8 @@ func TestPropertiesMeetTheDefinitions(t *testing.T) {
 func TestNetworkCounterexamples(t *testing.T) {
 	seeded.Check(t, 100, func(t *rapid.T) {
 		n := randomNetwork(t)
-		p := must(n.Explore(t.Context(), lts.Options{}))
-		onTheFly, stored := must(n.DeadlockFree(t.Context(), lts.Options{})), p.Retell(p.DeadlockFree())
+		p := must(n.Explore(t.Context(), roomy))
+		onTheFly, stored := must(n.DeadlockFree(t.Context(), roomy)), p.Retell(p.DeadlockFree())
 		if onTheFly.Holds != stored.Holds {
 			t.Fatalf("got %+v and %+v", onTheFly, stored)
 		}
@@ -202,7 +202,7 @@ func TestSpectrum(t *testing.T) {
 		{"0 tau 1, 1 a 2, 0 b 2", "0 a 1, 0 b 1", []lts.Equivalence{lts.Trace}},
 	} {
 		for _, eq := range equivalences {
-			if r := must(lts.Compare(t.Context(), parse(c.first), parse(c.second), eq, lts.Options{})); r.Holds != slices.Contains(c.same, eq) {
+			if r := must(lts.Compare(t.Context(), parse(c.first), parse(c.second), eq, roomy)); r.Holds != slices.Contains(c.same, eq) {
 				t.Errorf("%s and %s modulo %v: got %+v", c.first, c.second, eq, r)
 			}
 		}

@@ -20,7 +20,7 @@ func (n *Network) Reduce(ctx context.Context, eq Equivalence, opts Options) (*LT
 	if err := errors.Join(n.Validate(), eq.validate()); err != nil {
 		return nil, err
 	}
-	opts.MaxMemory = opts.memoryLimit() // asking the system for each small product would be slow
+	opts = opts.withMemoryLimit()
 	c := composer{eq: eq, opts: opts, bound: firstBound}
 	switch eq { // making a part deterministic could blow it up
 	case Trace:

@@ -15,10 +15,10 @@ import (
 func TestCompositionalReductionEqualsReducingTheProduct(t *testing.T) {
 	seeded.Check(t, 150, func(t *rapid.T) {
 		n := randomNetwork(t)
-		product := must(n.Product(t.Context(), lts.Options{}))
+		product := must(n.Product(t.Context(), roomy))
 		for _, eq := range equivalences {
-			got, want := must(n.Reduce(t.Context(), eq, lts.Options{})), must(lts.Reduce(t.Context(), product, eq, lts.Options{}))
-			if got.NumStates() != want.NumStates() || !must(lts.Compare(t.Context(), got, product, eq, lts.Options{})).Holds {
+			got, want := must(n.Reduce(t.Context(), eq, roomy)), must(lts.Reduce(t.Context(), product, eq, roomy))
+			if got.NumStates() != want.NumStates() || !must(lts.Compare(t.Context(), got, product, eq, roomy)).Holds {
 				t.Fatalf("%v: got %s, want %s", eq, dump(got), dump(want))
 			}
 		}
@@ -56,7 +56,7 @@ func TestFortyBuffersAreOneQueue(t *testing.T) {
 
 // Any stretch of the ring without the token could hold any number of them.
 func TestPartsThatOutgrowTheWhole(t *testing.T) {
-	l := must(tokenRing(60, 1).Reduce(t.Context(), lts.Branching, lts.Options{}))
+	l := must(tokenRing(60, 1).Reduce(t.Context(), lts.Branching, roomy))
 	if got := fmt.Sprint(l.NumStates(), l.NumTransitions()); got != "60 60" {
 		t.Errorf("got %s", got)
 	}

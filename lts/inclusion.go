@@ -7,6 +7,7 @@ import (
 
 	"github.com/plait-go/plait/internal/cycle"
 	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/lts/internal/bisim"
 )
 
 // An inclusion searches for a behaviour that one state of a quotient has and
@@ -46,9 +47,14 @@ type finding struct {
 	refusal []uint32
 }
 
-// findExcess returns a behaviour of impl that spec lacks, or nil if there is none.
-func findExcess(ctx context.Context, sets *subsets, impl, spec uint32, model Refinement, opts Options) (*finding, error) {
-	in := &inclusion{subsets: sets, model: model, impl: impl, spec: spec, expanded: make([][]uint32, sets.NumStates())}
+// findExcess returns a behaviour of one side that the other lacks, or nil if there
+// is none.
+func (c *comparison) findExcess(ctx context.Context, side int, model Refinement, opts Options) (*finding, error) {
+	opts = opts.withMemoryLimit()
+	in := &inclusion{
+		subsets: newSubsets(c.quotient, c.kind == bisim.Strong, opts.MaxMemory), model: model,
+		impl: c.initial(side), spec: c.initial(1 - side), expanded: make([][]uint32, c.quotient.NumStates()),
+	}
 	g, err := search.Explore(ctx, in, opts.search(), func(*search.Graph) bool { return in.found != nil })
 	switch {
 	case err != nil:

@@ -34,8 +34,8 @@ func (w *walk) follow(q *LTS, path []uint32) {
 	for _, wanted := range path {
 		action := own.number(q.Actions[q.Action[wanted]])
 		matching := func(s uint32) int {
-			for t := w.First[s]; t < w.First[s+1]; t++ {
-				if w.Action[t] == action && w.class[w.To[t]] == q.To[wanted] {
+			for t, end := w.span(s, action); t < end; t++ {
+				if w.class[w.To[t]] == q.To[wanted] {
 					return int(t)
 				}
 			}
@@ -54,7 +54,7 @@ func (w *walk) drift(goal func(state uint32) bool) {
 	i := 0
 	for ; !goal(queue[i]); i++ {
 		s := queue[i]
-		for t := w.First[s]; t < w.First[s+1] && w.Action[t] == Internal; t++ {
+		for t, end := w.span(s, Internal); t < end; t++ {
 			if to := w.To[t]; !w.via[to].seen && (w.class == nil || w.class[to] == w.class[s]) {
 				w.via[to], queue = arrival{s, t, true}, append(queue, to)
 			}

@@ -71,11 +71,17 @@ func (l *LTS) Transitions() iter.Seq[Transition] {
 // Successors returns the states to which an action leads from a state, in order.
 // The slice is part of l.
 func (l *LTS) Successors(state, action uint32) []uint32 {
-	first := l.First[state]
-	actions := l.Action[first:l.First[state+1]]
-	from, _ := slices.BinarySearch(actions, action)
-	count, _ := slices.BinarySearch(actions[from:], action+1)
-	return l.To[int(first)+from:][:count:count]
+	first, end := l.span(state, action)
+	return l.To[first:end:end]
+}
+
+// span returns the range of a state's transitions with an action.
+func (l *LTS) span(state, action uint32) (first, end uint32) {
+	actions := l.Action[l.First[state]:l.First[state+1]]
+	before, _ := slices.BinarySearch(actions, action)
+	count, _ := slices.BinarySearch(actions[before:], action+1)
+	first = l.First[state] + uint32(before)
+	return first, first + uint32(count)
 }
 
 // stable reports whether a state has no internal step.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/plait-go/plait/internal/memory"
 	"github.com/plait-go/plait/internal/search"
 )
 
@@ -52,6 +53,14 @@ func cutShort(ctx context.Context, cut search.Cut, stats Stats) error {
 		reason = "time ran out"
 	}
 	return &IncompleteError{Reason: reason, Stats: stats, cause: ctx.Err()}
+}
+
+// withMemoryLimit settles the default, which takes longer than a small search.
+func (o Options) withMemoryLimit() Options {
+	if o.MaxMemory == 0 {
+		o.MaxMemory = memory.DefaultLimit()
+	}
+	return o
 }
 
 func (o Options) search() search.Options {

@@ -30,7 +30,8 @@ type Product struct {
 
 // Explore is Product for those who need to look inside its states and steps.
 func (n *Network) Explore(ctx context.Context, opts Options) (*Product, error) {
-	m, err := newNetworkModel(n, opts)
+	opts = opts.withMemoryLimit()
+	m, err := newNetworkModel(n, opts.MaxMemory)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +142,7 @@ func (l *LTS) status(state uint32) trace.Status {
 		}
 	}
 	const maxShown = 20 // or a long run through a busy state would be quadratic
-	for t := l.First[state]; t < l.First[state+1]; t += uint32(len(l.Successors(state, l.Action[t]))) {
+	for t := l.First[state]; t < l.First[state+1]; _, t = l.span(state, l.Action[t]) {
 		if len(status.Request) == maxShown {
 			status.Request = append(status.Request, "...")
 			break

@@ -49,7 +49,7 @@ type numberedParty struct {
 // deadlocked flags a state with no transition.
 const deadlocked search.Flags = 1
 
-func newNetworkModel(n *Network, opts Options) (*networkModel, error) {
+func newNetworkModel(n *Network, maxMemory int64) (*networkModel, error) {
 	if err := n.Validate(); err != nil {
 		return nil, err
 	}
@@ -67,11 +67,9 @@ func newNetworkModel(n *Network, opts Options) (*networkModel, error) {
 	for p := range m.processes {
 		m.processes[p].indexLeads()
 	}
-	m.maxBatch = int(min(opts.memoryLimit()/int64(32*(m.width+2)), 1<<30))
+	m.maxBatch = int(min(maxMemory/int64(32*(m.width+2)), 1<<30))
 	return m, nil
 }
-
-func (o Options) memoryLimit() int64 { return memory.NewBudget(o.MaxMemory).Limit() }
 
 func (m *networkModel) pack() {
 	m.width = 1

@@ -56,7 +56,7 @@ func (l *LTS) Deterministic(ctx context.Context, opts Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	found, err := findExcess(ctx, newSubsets(c.quotient, false, opts), c.initial(0), c.initial(1), Failures, opts)
+	found, err := c.findExcess(ctx, 0, Failures, opts)
 	if found == nil {
 		return Result{Holds: err == nil}, err
 	}
@@ -96,8 +96,7 @@ func (l *LTS) resolvedRun(path []uint32) (run []uint32) {
 	settle()
 	for _, t := range path {
 		if l.Action[t] != Internal {
-			i, _ := slices.BinarySearch(l.Action[l.First[at]:l.First[at+1]], l.Action[t])
-			taken := l.First[at] + uint32(i)
+			taken, _ := l.span(at, l.Action[t])
 			run, at = append(run, taken), l.To[taken]
 			settle()
 		}
@@ -109,7 +108,8 @@ func (l *LTS) resolvedRun(path []uint32) (run []uint32) {
 // core and does not keep. The Trace of a no has the processes for actors, and
 // there is no Path.
 func (n *Network) DeadlockFree(ctx context.Context, opts Options) (Result, error) {
-	m, err := newNetworkModel(n, opts)
+	opts = opts.withMemoryLimit()
+	m, err := newNetworkModel(n, opts.MaxMemory)
 	if err != nil {
 		return Result{}, err
 	}

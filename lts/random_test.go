@@ -42,6 +42,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// roomy saves each of thousands of small searches from asking how much memory is free.
+var roomy = lts.Options{MaxMemory: 1 << 30}
+
 var someActions = []string{lts.Tau, "a", lts.Tau, "b"}
 
 // randomLTS draws an LTS. Some have edges that only lead forward, as otherwise

@@ -107,9 +107,10 @@ func spell(action string) string {
 func closesLast(text string) bool {
 	depth := 0
 	for i, c := range text {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				return i == len(text)-1
 			}

@@ -31,8 +31,8 @@ type subset struct {
 
 type subsetMove struct{ action, to uint32 }
 
-func newSubsets(l *LTS, strong bool, opts Options) *subsets {
-	return &subsets{LTS: l, strong: strong, numbers: map[string]uint32{}, limit: opts.memoryLimit(), seen: make([]bool, l.NumStates())}
+func newSubsets(l *LTS, strong bool, limit int64) *subsets {
+	return &subsets{LTS: l, strong: strong, numbers: map[string]uint32{}, limit: limit, seen: make([]bool, l.NumStates())}
 }
 
 // Bytes makes a model that embeds subsets a search.Sized.
@@ -128,7 +128,8 @@ func (s *subsets) moves(ctx context.Context, set uint32) ([]subsetMove, error) {
 
 // determinize returns a deterministic LTS with the traces of l.
 func determinize(ctx context.Context, l *LTS, strong bool, opts Options) (*LTS, error) {
-	g, err := explore(ctx, subsetModel{newSubsets(l, strong, opts)}, opts)
+	opts = opts.withMemoryLimit()
+	g, err := explore(ctx, subsetModel{newSubsets(l, strong, opts.MaxMemory)}, opts)
 	if err != nil {
 		return nil, err
 	}

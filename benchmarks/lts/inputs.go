@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/plait-go/plait/lts"
 )
@@ -64,6 +65,26 @@ func scheduler(cyclers int) *lts.Network {
 			lts.Law{Parties: []lts.Party{{Process: p, Action: "start"}}, Result: fmt.Sprintf("start(%d)", p)},
 			lts.Law{Parties: []lts.Party{{Process: p, Action: "end"}}, Result: fmt.Sprintf("end(%d)", p)},
 			lts.Law{Parties: []lts.Party{{Process: p, Action: "give"}, {Process: (p + 1) % cyclers, Action: "take"}}, Result: lts.Tau})
+	}
+	return n
+}
+
+// buffers is a chain of one-place buffers with the inner actions hidden.
+func buffers(length int) *lts.Network {
+	var b lts.Builder
+	b.Add(0, "in", 1)
+	b.Add(1, "out", 0)
+	n := &lts.Network{Processes: slices.Repeat([]lts.Process{{LTS: b.Build()}}, length)}
+	for p := range length + 1 {
+		sender, receiver := lts.Party{Process: p - 1, Action: "out"}, lts.Party{Process: p, Action: "in"}
+		law := lts.Law{Parties: []lts.Party{sender, receiver}, Result: lts.Tau}
+		switch p {
+		case 0:
+			law = lts.Law{Parties: []lts.Party{receiver}, Result: "in"}
+		case length:
+			law = lts.Law{Parties: []lts.Party{sender}, Result: "out"}
+		}
+		n.Laws = append(n.Laws, law)
 	}
 	return n
 }

@@ -1,14 +1,17 @@
 // Command lts times "plait lts" as a whole process: branching reduction beside
 // mCRL2's ltsconvert or, without that on PATH, beside plain signature refinement;
-// and inputs that make simple algorithms quadratic, at two sizes.
+// inputs that make simple algorithms quadratic, at two sizes; and the reduction of
+// networks, part by part and whole.
 //
-//	go run ./benchmarks/lts [reduce|cliffs]
+//	go run ./benchmarks/lts [reduce|cliffs|networks]
 //
 // With PLAIT_CORPUS set, it also reduces interleavings of the corpus's files.
 package main
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -22,9 +25,13 @@ import (
 
 	"github.com/plait-go/plait/internal/textfile"
 	"github.com/plait-go/plait/lts"
+	"github.com/plait-go/plait/lts/exp"
 )
 
-var runs = flag.Int("runs", 3, "take the best of this many runs")
+var (
+	runs     = flag.Int("runs", 3, "take the best of this many runs")
+	patience = flag.Duration("patience", 30*time.Second, "stop a run after this long")
+)
 
 func main() {
 	log.SetFlags(0)
@@ -44,18 +51,20 @@ func run(args []string) error {
 	}
 	defer os.RemoveAll(folder)
 	b := bench{folder, tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	if _, err := execute("go", "build", "-o", b.path("plait"), "github.com/plait-go/plait/cmd/plait"); err != nil {
-		return err
+	if output, err := exec.Command("go", "build", "-o", b.path("plait"), "github.com/plait-go/plait/cmd/plait").CombinedOutput(); err != nil {
+		return fmt.Errorf("building plait: %w: %s", err, output)
 	}
 	switch strings.Join(args, " ") {
 	case "":
-		return errors.Join(b.reductions(), b.cliffs())
+		return errors.Join(b.reductions(), b.cliffs(), b.networks())
 	case "reduce":
 		return b.reductions()
 	case "cliffs":
 		return b.cliffs()
+	case "networks":
+		return b.networks()
 	}
-	return errors.New("usage: lts [-runs N] [reduce|cliffs]")
+	return errors.New("usage: lts [-runs N] [reduce|cliffs|networks]")
 }
 
 type bench struct {
@@ -84,31 +93,31 @@ func (b bench) reductions() error {
 		if err != nil {
 			return err
 		}
-		theirTime, err := best(peer...)
+		quotient, err := readAUT(ours)
 		if err != nil {
 			return err
 		}
-		classes, err := agree(ours, theirs)
-		if err != nil {
+		theirTime, err := best(peer...)
+		bound := ""
+		if errors.Is(err, context.DeadlineExceeded) {
+			theirTime, bound = patience.Seconds(), "> "
+		} else if err := cmp.Or(err, agree(quotient, theirs)); err != nil {
 			return fmt.Errorf("%s: %w", input.name, err)
 		}
-		fmt.Fprintf(b.table, "%s\t%d\t%d\t%d\t%.2f s\t%.2f s\t%.1f\n", input.name, l.NumStates(), l.NumTransitions(), classes, ourTime, theirTime, theirTime/ourTime)
+		fmt.Fprintf(b.table, "%s\t%d\t%d\t%d\t%.2f s\t%s%.2f s\t%s%.1f\n", input.name, l.NumStates(), l.NumTransitions(),
+			quotient.NumStates(), ourTime, bound, theirTime, bound, theirTime/ourTime)
 	}
 	fmt.Fprintln(b.table)
 	return b.table.Flush()
 }
 
-// agree returns the number of states in two quotients, which must be of one size.
-func agree(ours, theirs string) (int, error) {
-	a, errA := readAUT(ours)
-	b, errB := readAUT(theirs)
-	if err := errors.Join(errA, errB); err != nil {
-		return 0, err
+// agree checks that the peer's quotient is of the same size as ours.
+func agree(ours *lts.LTS, path string) error {
+	theirs, err := readAUT(path)
+	if err == nil && (ours.NumStates() != theirs.NumStates() || ours.NumTransitions() != theirs.NumTransitions()) {
+		return errors.New("the quotients differ")
 	}
-	if a.NumStates() != b.NumStates() || a.NumTransitions() != b.NumTransitions() {
-		return 0, errors.New("the quotients differ")
-	}
-	return a.NumStates(), nil
+	return err
 }
 
 func (b bench) cliffs() error {
@@ -130,6 +139,36 @@ func (b bench) cliffs() error {
 			fmt.Fprintf(b.table, "%s\t%d\t%v\t%.2f s\t%.1f\n", c.name, c.size, eq, long, long/short)
 		}
 	}
+	fmt.Fprintln(b.table)
+	return b.table.Flush()
+}
+
+func (b bench) networks() error {
+	fmt.Fprintln(b.table, "branching\tclasses\tpart by part\tproduct first\tratio")
+	plait, net, product, out := b.path("plait"), b.path("net.exp"), b.path("product.aut"), b.path("out.aut")
+	for _, length := range []int{19, 40, 400} {
+		if err := exp.WriteFile(net, buffers(length)); err != nil {
+			return err
+		}
+		byParts, err := best(plait, "lts", "reduce", "--eq", "branching", net, out)
+		if err != nil {
+			return err
+		}
+		quotient, err := readAUT(out)
+		if err != nil {
+			return err
+		}
+		whole := fmt.Sprintf("(2^%d states)\t", length)
+		if length < 25 {
+			composing, errComposing := best(plait, "lts", "compose", net, product)
+			reducing, errReducing := best(plait, "lts", "reduce", "--eq", "branching", product, product+".aut")
+			if err := errors.Join(errComposing, errReducing, agree(quotient, product+".aut")); err != nil {
+				return err
+			}
+			whole = fmt.Sprintf("%.2f s\t%.0f", composing+reducing, (composing+reducing)/byParts)
+		}
+		fmt.Fprintf(b.table, "%d buffers\t%d\t%.3f s\t%s\n", length, quotient.NumStates(), byParts, whole)
+	}
 	return b.table.Flush()
 }
 
@@ -145,9 +184,11 @@ func best(command ...string) (float64, error) {
 }
 
 func execute(command ...string) (time.Duration, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), *patience)
+	defer cancel()
 	start := time.Now()
-	if output, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%s: %w: %s", strings.Join(command, " "), err, bytes.TrimSpace(output))
+	if output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput(); err != nil {
+		return 0, fmt.Errorf("%s: %w: %s", strings.Join(command, " "), cmp.Or(ctx.Err(), err), bytes.TrimSpace(output))
 	}
 	return time.Since(start), nil
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/plait-go/plait/lts"
 )
@@ -176,7 +178,26 @@ func (c *ltsCheck) load(cmd *cobra.Command, eq lts.Equivalence, paths []string) 
 			return nil, err
 		}
 	}
+	if len(inputs) == 2 {
+		warnOfLookalikes(cmd, inputs[0].Actions, inputs[1].Actions)
+	}
 	return inputs, nil
+}
+
+// warnOfLookalikes points out the first action that two inputs seem to spell
+// differently. The two stay different actions.
+func warnOfLookalikes(cmd *cobra.Command, first, second []string) {
+	outline := func(action string) string { return norm.NFC.String(strings.Join(strings.Fields(action), "")) }
+	known, alike := map[string]bool{}, map[string]string{}
+	for _, action := range first {
+		known[action], alike[outline(action)] = true, action
+	}
+	for _, action := range second {
+		if other, found := alike[outline(action)]; found && !known[action] {
+			warn(cmd, "%+q and %+q are different actions, though they differ only in blanks or accents", other, action)
+			return
+		}
+	}
 }
 
 // maxRetold is the largest product that is built whole, in about a second, so that

@@ -11,7 +11,7 @@ var ErrTooLarge = errors.New("a distinguishing formula would be too large to sho
 
 const (
 	// maxDepth keeps the recursion well within a goroutine's stack.
-	maxDepth = 400_000
+	maxDepth = 200_000
 	// maxWork is a few seconds and a gigabyte; see spend.
 	maxWork = 400_000_000
 )
@@ -92,6 +92,9 @@ func (d *distinguisher) distinguish(s, t uint32) *formula {
 	if f == nil {
 		mover, other = other, mover
 		f = d.challenge(mover, other, time)
+	}
+	if d.err != nil {
+		return conjunction(nil)
 	}
 	if mover != s {
 		f = negation(f)
