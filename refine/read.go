@@ -1,0 +1,295 @@
+package refine
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/plait-go/plait/internal/textfile"
+"github.com/plait-go/plait/lts"
+)
+
+// MaxBytes is the size of the largest rule file that Read accepts.
+const MaxBytes = 16 << 20
+
+// ReadOptions say how to read a rule file.
+type ReadOptions struct {
+	// Internal is a second name for tau, such as CADP's i.
+	Internal string
+}
+
+// Read reads and validates a rule file. The name is for errors, which read
+// "name:line:column: cause". Each line is one of
+//
+//	rule NAME [for PROCESS...]
+//	glue STATE...    in STATE...    exit STATE...
+//	left STATE ACTION STATE         right STATE ACTION STATE
+//	old RULE.ACTION... -> ACTION    new RULE.ACTION... -> ACTION
+//
+// A comment starts with #. A name may have blanks inside brackets, as in r(d, 1),
+// and anything inside double quotes.
+func Read(r io.Reader, name string, opts ReadOptions) (*System, error) {
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(text) > MaxBytes {
+		return nil, &textfile.Error{File: name, Cause: fmt.Sprintf("the file is larger than %d MB", MaxBytes>>20)}
+	}
+	p := &reader{ReadOptions: opts, file: name, System: &System{}, places: map[list][]place{}}
+	for p.line = range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))) {
+		p.number++
+		if err := p.readLine(); err != nil {
+			return nil, err
+		}
+	}
+	if fault, ok := errors.AsType[*invalid](p.Validate()); ok {
+		at := p.locate(fault)
+		return nil, &textfile.Error{File: name, Line: at.line, Column: at.column, Cause: fault.cause}
+	}
+	return p.System, nil
+}
+
+// Parse is Read for a string.
+func Parse(text string) (*System, error) { return Read(strings.NewReader(text), "rules", ReadOptions{}) }
+
+type reader struct {
+	ReadOptions
+	*System
+	file, line string
+	number     int
+	places     map[list][]place // where each element was read
+}
+
+// A list is the rules, the laws of one kind, or one side of a rule.
+type list struct {
+	keyword string
+	rule    int
+}
+
+type place struct{ line, column int }
+
+type word struct {
+	text   string // as written
+	offset int
+}
+
+func (p *reader) place(offset int) place {
+	return place{p.number, 1 + utf8.RuneCountInString(p.line[:offset])}
+}
+
+func (p *reader) fault(offset int, format string, args ...any) error {
+	return &textfile.Error{File: p.file, Line: p.number, Column: p.place(offset).column, Cause: fmt.Sprintf(format, args...)}
+}
+
+func (p *reader) readLine() error {
+	words, err := p.words()
+	if err != nil || len(words) == 0 {
+		return err
+	}
+	keyword := words[0]
+	switch keyword.text {
+	case "rule":
+		return p.readRule(words)
+	case "old":
+		return p.readLaw(words, &p.Old)
+	case "new":
+		return p.readLaw(words, &p.New)
+	case "glue", "in", "exit", "left", "right":
+		if len(p.Rules) == 0 {
+			return p.fault(keyword.offset, "%s must follow a line \"rule NAME\"", keyword.text)
+		}
+	default:
+		return p.fault(keyword.offset, "expected rule, glue, in, exit, left, right, old or new, found %q", keyword.text)
+	}
+	r := &p.Rules[len(p.Rules)-1]
+	side, isStep := map[string]*[]Step{"left": &r.Left, "right": &r.Right}[keyword.text]
+	if !isStep {
+		return p.readGlue(words, r)
+	}
+	if len(words) != 4 {
+		return p.fault(keyword.offset, "expected \"%s STATE ACTION STATE\"; an action with blanks needs double quotes", keyword.text)
+	}
+	*side = append(*side, Step{unquote(words[1].text), p.action(unquote(words[2].text)), unquote(words[3].text)})
+	p.note(list{keyword.text, len(p.Rules) - 1}, words[2])
+	return nil
+}
+
+func (p *reader) action(name string) string {
+	if name == p.Internal && name != "" {
+		return lts.Tau
+	}
+	return name
+}
+
+func (p *reader) note(l list, at word) { p.places[l] = append(p.places[l], p.place(at.offset)) }
+
+// names reads a list, in which commas may stand between the words.
+func names(words []word) (list []string) {
+	for _, w := range words {
+		if w.text != "," {
+			list = append(list, unquote(w.text))
+		}
+	}
+	return list
+}
+
+func (p *reader) readRule(words []word) error {
+	if len(words) < 2 || len(words) > 2 && (words[2].text != "for" || len(names(words[3:])) == 0) {
+		return p.fault(words[0].offset, `expected "rule NAME" or "rule NAME for PROCESS"`)
+	}
+	p.Rules = append(p.Rules, Rule{Name: unquote(words[1].text), For: names(words[min(3, len(words)):])})
+	p.note(list{keyword: "rule"}, words[1])
+	return nil
+}
+
+// readGlue reads "glue 0 1", or several such lists, as in "in 0 / exit 1".
+func (p *reader) readGlue(words []word, r *Rule) error {
+	lists := map[string]*[]string{"glue": &r.Glue, "in": &r.In, "exit": &r.Exit}
+	words = slices.DeleteFunc(words, func(w word) bool { return w.text == "/" })
+	for len(words) > 0 {
+		end := 1
+		for end < len(words) && lists[words[end].text] == nil {
+			end++
+		}
+		if end == 1 {
+			return p.fault(words[0].offset, "%s names no state; a state called glue, in or exit needs double quotes", words[0].text)
+		}
+		states := lists[words[0].text]
+		*states, words = append(*states, names(words[1:end])...), words[end:]
+	}
+	return nil
+}
+
+func (p *reader) readLaw(words []word, laws *[]Law) error {
+	arrow := len(words) - 2
+	if arrow < 2 || words[arrow].text != "->" {
+		return p.fault(words[0].offset, "expected \"%s RULE.ACTION... -> ACTION\"", words[0].text)
+	}
+	law := Law{Result: p.action(unquote(words[arrow+1].text))}
+	for _, w := range words[1:arrow] {
+		if w.text == "," {
+			continue
+		}
+		party, ok := cutParty(w.text)
+		if !ok {
+			return p.fault(w.offset, "expected RULE.ACTION, found %q", w.text)
+		}
+		law.Parties = append(law.Parties, Party{party.Rule, p.action(party.Action)})
+	}
+	*laws = append(*laws, law)
+	p.note(list{keyword: words[0].text}, words[1])
+	return nil
+}
+
+// cutParty splits rule.action, of which either half or the whole may be quoted.
+func cutParty(text string) (party Party, ok bool) {
+	start := max(0, quotation(text))
+	if start == len(text) {
+		party.Rule, party.Action, ok = strings.Cut(unquote(text), ".")
+		return party, ok
+	}
+	rest, action, ok := strings.Cut(text[start:], ".")
+	return Party{unquote(text[:start] + rest), unquote(action)}, ok && action != ""
+}
+
+func (p *reader) words() (words []word, err error) {
+	rest := p.line
+	for {
+		if rest = strings.TrimLeftFunc(rest, unicode.IsSpace); rest == "" || rest[0] == '#' {
+			return words, nil
+		}
+		offset := len(p.line) - len(rest)
+		n, fault := wordLength(rest)
+		if fault != "" {
+			return nil, p.fault(offset+n, "%s", fault)
+		}
+		words, rest = append(words, word{rest[:n], offset}), rest[n:]
+	}
+}
+
+// wordLength returns the length of text's first word, or the offset of a fault.
+func wordLength(text string) (n int, fault string) {
+	for _, sign := range []string{"->", ","} {
+		if strings.HasPrefix(text, sign) {
+			return len(sign), ""
+		}
+	}
+	var open []int
+	for n < len(text) {
+		r, size := utf8.DecodeRuneInString(text[n:])
+		switch {
+		case r == 0 || r == utf8.RuneError && size == 1:
+			return n, "this is not UTF-8 text, or UTF-16 with a byte-order mark"
+		case r == '"':
+			if size = quotation(text[n:]); size < 0 {
+				return n, "this quotation is not closed"
+			}
+		case strings.ContainsRune("([{", r):
+			open = append(open, n)
+		case len(open) > 0:
+			if strings.ContainsRune(")]}", r) {
+				open = open[:len(open)-1]
+			}
+		case unicode.IsSpace(r) || r == ',' || strings.HasPrefix(text[n:], "->"):
+			return n, ""
+		case r == '#' && strings.IndexAny(text[n:], "0123456789") != 1: // cell#2 is a name
+			return n, ""
+		}
+		n += size
+	}
+	if len(open) > 0 {
+		return open[0], "this bracket is not closed"
+	}
+	return n, ""
+}
+
+// quotation returns the length of the quoted text that text starts with, or -1.
+func quotation(text string) int {
+	for i := 1; i < len(text) && text[0] == '"'; i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return i + 1
+		}
+	}
+	return -1
+}
+
+func unquote(text string) string {
+	if quotation(text) != len(text) {
+		return text
+	}
+	if unquoted, err := strconv.Unquote(text); err == nil {
+		return unquoted
+	}
+	return text[1 : len(text)-1]
+}
+
+func (p *reader) locate(fault *invalid) (at place) {
+	for i := range p.Rules {
+		r := &p.Rules[i]
+		if r.Name == fault.rule && fault.step == nil && fault.law == nil {
+			at = p.places[list{keyword: "rule"}][i] // of two namesakes, the later
+		}
+		find(&at, fault.step, r.Left, p.places[list{"left", i}])
+		find(&at, fault.step, r.Right, p.places[list{"right", i}])
+	}
+	find(&at, fault.law, p.Old, p.places[list{keyword: "old"}])
+	find(&at, fault.law, p.New, p.places[list{keyword: "new"}])
+	return at
+}
+
+func find[T any](at *place, element *T, among []T, places []place) {
+	for i := range among {
+		if &among[i] == element {
+			*at = places[i]
+		}
+	}
+}

@@ -1,0 +1,253 @@
+package refine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/plait-go/plait/internal/seeded"
+	"github.com/plait-go/plait/lts"
+	"github.com/plait-go/plait/lts/mucalc"
+	"github.com/plait-go/plait/refine"
+)
+
+// dice draws evenly, where rapid would favour small numbers.
+type dice struct{ *rapid.T }
+
+func (d dice) below(n int) int {
+	return int(rapid.Uint64().Draw(d.T, "die") * 0x9e3779b97f4a7c15 >> 33 % uint64(n))
+}
+
+func (d dice) oneIn(n int) bool { return d.below(n) == n-1 }
+
+func oneOf[T any](d dice, options ...T) T { return options[d.below(len(options))] }
+
+// system draws one to three rules that meet in a law. Each right side is its left
+// side after a few edits, of which some are sound and some are not.
+func (d dice) system() *refine.System {
+	s := &refine.System{}
+	meeting := refine.Law{Result: oneOf(d, "com", "com", "tau")}
+	for i := range oneOf(d, 1, 2, 2, 2, 3) {
+		name, sync, lone := fmt.Sprint("r", i), fmt.Sprint("s", i), fmt.Sprint("l", i)
+		r := refine.Rule{Name: name, Glue: []string{"0", "1"}, Left: oneOf(d,
+			refine.Path("0", sync, "1"), refine.Path("0", sync, "1"), refine.Path("0", sync, "2", lone, "1"),
+			refine.Path("0", "tau", "2", sync, "1"), refine.Path("0", sync, "1", lone, "0"), refine.Path("0", sync, "0", lone, "1"))}
+		switch d.below(6) {
+		case 3:
+			r.Glue, r.In, r.Exit = nil, []string{"0"}, []string{"1"}
+		case 4:
+			r.Glue, r.In = []string{"1"}, []string{"0"}
+		case 5:
+			r.Glue, r.Exit = []string{"0"}, []string{"1"}
+		}
+		r.Right = slices.Clone(r.Left)
+		s.Rules, meeting.Parties = append(s.Rules, r), append(meeting.Parties, refine.Party{Rule: name, Action: sync})
+		if len(r.Left) > 1 && r.Left[1].Action == lone {
+			s.Old = append(s.Old, refine.Law{Parties: []refine.Party{{Rule: name, Action: lone}}, Result: "work"})
+		}
+	}
+	s.Old = append(s.Old, meeting)
+	for i := range oneOf(d, 1, 1, 2, 3) {
+		d.edit(s, meeting, fmt.Sprint("n", i))
+	}
+	return s
+}
+
+func (d dice) edit(s *refine.System, meeting refine.Law, fresh string) {
+	kind, law := oneOf(d, 1, 1, 3, 0, 2, 5, 1, 3, 7, 8), refine.Law{Result: oneOf(d, "tau", "tau", "extra")}
+	if kind == 0 {
+		law.Result = meeting.Result
+	}
+	chosen := d.below(len(s.Rules))
+	for i := range s.Rules {
+		r := &s.Rules[i]
+		if kind > 2 && i != chosen || kind == 2 && d.oneIn(4) {
+			continue
+		}
+		law.Parties = append(law.Parties, refine.Party{Rule: r.Name, Action: fresh})
+		at := slices.IndexFunc(r.Right, func(step refine.Step) bool { return step.Action == meeting.Parties[i].Action })
+		if kind > 2 || at < 0 {
+			at = d.below(len(r.Right))
+		}
+		switch step, somewhere := r.Right[at], func() string { return oneOf(d, "0", "1", "2") }; kind {
+		case 0: // rename
+			r.Right[at].Action = fresh
+		case 1, 2, 3: // a step after, with all partners, some, or none
+			r.Right[at].To, r.Right = fresh, append(r.Right, refine.Step{From: fresh, Action: fresh, To: step.To})
+		case 5: // a step before
+			r.Right[at].From, r.Right = fresh, append(r.Right, refine.Step{From: step.From, Action: fresh, To: fresh})
+		case 7:
+			r.Right = append(r.Right, refine.Step{From: somewhere(), Action: fresh, To: somewhere()})
+		case 8:
+			r.Right[at].To = somewhere()
+		}
+	}
+	if len(law.Parties) > 0 {
+		s.New = append(s.New, law)
+	}
+}
+
+// network draws two to four processes, with the left sides planted in one tuple or in
+// two. Some get a stray transition or law, which may break a condition.
+func (d dice) network(s *refine.System) *lts.Network {
+	n, k := &lts.Network{}, len(s.Rules)
+	size := max(k, 2+d.below(3))
+	planted := k * oneOf(d, 1, size/k)
+	everyone := lts.Law{Result: "y"}
+	for p := range size {
+		var r *refine.Rule
+		if p < planted {
+			r = &s.Rules[p%k]
+		}
+		n.Processes = append(n.Processes, lts.Process{LTS: d.process(r)})
+		n.Laws = append(n.Laws, lts.Law{Parties: []lts.Party{{Process: p, Action: "x"}}, Result: oneOf(d, "x", "z")})
+		if p < 2 || d.oneIn(2) {
+			everyone.Parties = append(everyone.Parties, lts.Party{Process: p, Action: "y"})
+		}
+	}
+	n.Laws = append(n.Laws, everyone)
+	for first := 0; first < planted; first += k {
+		for _, old := range s.Old {
+			law := lts.Law{Result: old.Result}
+			for _, party := range old.Parties {
+				law.Parties = append(law.Parties, lts.Party{Process: first + int(party.Rule[1]-'0'), Action: party.Action})
+			}
+			n.Laws = append(n.Laws, law)
+		}
+	}
+	if d.oneIn(12) {
+		parties := []lts.Party{{Process: 0, Action: oneOf(d, "s0", "l0", "n0")}, {Process: size - 1, Action: oneOf(d, "x", "s1")}}
+		n.Laws = append(n.Laws, lts.Law{Parties: parties, Result: oneOf(d, "com", "x")})
+	}
+	return n
+}
+
+func (d dice) process(r *refine.Rule) *lts.LTS {
+	var b lts.Builder
+	base := 2 + d.below(2)
+	states, around := base, func() string { return oneOf(d, "x", "x", "y", "tau") }
+	for state := range base {
+		if !d.oneIn(3) {
+			b.Add(state, around(), (state+1)%base)
+		}
+	}
+	b.Add(d.below(base), around(), d.below(base))
+	if r == nil {
+		return b.Build()
+	}
+	for instance := range oneOf(d, 1, 1, 2) {
+		place := map[string]int{"2": states}
+		for i, state := range []string{"0", "1"} {
+			place[state] = states + 1 + i
+			switch {
+			case slices.Contains(r.In, state):
+				b.Add(instance, around(), place[state])
+			case slices.Contains(r.Exit, state):
+				b.Add(place[state], around(), d.below(base))
+			default:
+				place[state] = (instance + i) % base
+			}
+		}
+		for _, step := range r.Left {
+			b.Add(place[step.From], step.Action, place[step.To])
+		}
+		states += 3
+	}
+	if d.oneIn(8) {
+		b.Add(d.below(states), oneOf(d, "x", "x", "y", "n0", r.Left[0].Action), d.below(states))
+	}
+	return b.Build()
+}
+
+var formulas = []string{
+	"[true*]<true>true",
+	"[true*.com.(!x)*.com]false",
+	"[true*.x]mu X. [!com]X && <true>true",
+	"[true*]<true*.y>true",
+	"nu X. mu Y. <work>X || <!work>Y",
+	"<true*.y>nu X. <!x && !y && !z>X",
+}
+
+func (d dice) property() refine.Property {
+	if d.oneIn(2) {
+		return refine.Property{Formula: mucalc.MustParse(oneOf(d, formulas...))}
+	}
+	return refine.Property{Hide: oneOf(d, nil, []string{"extra"}, []string{"extra", "work"})}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// The theorem, on random systems and networks.
+func TestPreservedMeansPreserved(t *testing.T) {
+	ctx, opts := context.Background(), lts.Options{MaxMemory: 1 << 30, VerdictOnly: true}
+	count := map[string]int{}
+	seeded.Check(t, 1200, func(t *rapid.T) {
+		d := dice{t}
+		s, p := d.system(), d.property()
+		if !must(refine.Check(ctx, s, p, opts)).Preserved {
+			count["not preserved"]++
+			return
+		}
+		for range 8 {
+			n := d.network(s)
+			applied, err := refine.Apply(ctx, s, n)
+			if refusal, ok := errors.AsType[*refine.ConditionError](err); ok {
+				count[string(refusal.Condition)]++
+				continue
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			before, after := must(n.Product(ctx, opts)), must(applied.Network.Product(ctx, opts))
+			if p.Formula != nil && must(mucalc.Check(ctx, before, p.Formula, opts)).Holds != must(mucalc.Check(ctx, after, p.Formula, opts)).Holds {
+				t.Fatalf("%v changes %v in\n%s", s, p.Formula, dump(n))
+			}
+			if !must(lts.Compare(ctx, asSeen(before, p), asSeen(after, p), lts.DPBranching, opts)).Holds {
+				t.Fatalf("%v under %v changes\n%s", s, p, dump(n))
+			}
+			if !must(lts.Compare(ctx, before, after, lts.Strong, opts)).Holds {
+				count["changed"]++
+				count["changed, in "+strconv.Itoa(len(applied.Matches))+" processes"]++
+			}
+		}
+	})
+	t.Log(count)
+	for what, least := range map[string]int{
+		"changed": 1000, "changed, in 2 processes": 200, "changed, in 3 processes": 50, "changed, in 4 processes": 50, "not preserved": 200,
+	} {
+		if count[what] < least {
+			t.Errorf("%s: only %d cases", what, count[what])
+		}
+	}
+}
+
+func asSeen(l *lts.LTS, p refine.Property) *lts.LTS {
+	if p.Formula == nil {
+		return l.Hide(p.Hide...)
+	}
+	return l.Hide(slices.DeleteFunc(slices.Clone(l.Actions), func(action string) bool { return !p.Formula.CanHide(action) })...)
+}
+
+func dump(n *lts.Network) (text string) {
+	for _, p := range n.Processes {
+		text += fmt.Sprintln(slices.Collect(p.LTS.Transitions()))
+	}
+	return text + fmt.Sprint(n.Laws)
+}
+
+func TestSystemsReadBack(t *testing.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
+		if s := (dice{t}).system(); must(refine.Parse(s.String())).String() != s.String() {
+			t.Fatal(s)
+		}
+	})
+}
