@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-"strings"
+	"strings"
 
 	"github.com/plait-go/plait/internal/memory"
 	"github.com/plait-go/plait/lts"

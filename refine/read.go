@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/plait-go/plait/internal/textfile"
-"github.com/plait-go/plait/lts"
+	"github.com/plait-go/plait/lts"
 )
 
 // MaxBytes is the size of the largest rule file that Read accepts.
@@ -56,7 +56,9 @@ func Read(r io.Reader, name string, opts ReadOptions) (*System, error) {
 }
 
 // Parse is Read for a string.
-func Parse(text string) (*System, error) { return Read(strings.NewReader(text), "rules", ReadOptions{}) }
+func Parse(text string) (*System, error) {
+	return Read(strings.NewReader(text), "rules", ReadOptions{})
+}
 
 type reader struct {
 	ReadOptions

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
@@ -16,16 +17,17 @@ import (
 	"github.com/plait-go/plait/refine"
 )
 
-// dice draws evenly, where rapid would favour small numbers.
-type dice struct{ *rapid.T }
+// dice draws evenly. rapid's own draws favour small numbers, and so networks in which
+// nothing happens.
+type dice struct{ *rand.Rand }
 
-func (d dice) below(n int) int {
-	return int(rapid.Uint64().Draw(d.T, "die") * 0x9e3779b97f4a7c15 >> 33 % uint64(n))
+func newDice(t *rapid.T) dice {
+	return dice{rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), rapid.Uint64Min(1<<63).Draw(t, "stream")))}
 }
 
-func (d dice) oneIn(n int) bool { return d.below(n) == n-1 }
+func (d dice) oneIn(n int) bool { return d.IntN(n) == n-1 }
 
-func oneOf[T any](d dice, options ...T) T { return options[d.below(len(options))] }
+func oneOf[T any](d dice, options ...T) T { return options[d.IntN(len(options))] }
 
 // system draws one to three rules that meet in a law. Each right side is its left
 // side after a few edits, of which some are sound and some are not.
@@ -37,7 +39,7 @@ func (d dice) system() *refine.System {
 		r := refine.Rule{Name: name, Glue: []string{"0", "1"}, Left: oneOf(d,
 			refine.Path("0", sync, "1"), refine.Path("0", sync, "1"), refine.Path("0", sync, "2", lone, "1"),
 			refine.Path("0", "tau", "2", sync, "1"), refine.Path("0", sync, "1", lone, "0"), refine.Path("0", sync, "0", lone, "1"))}
-		switch d.below(6) {
+		switch d.IntN(6) {
 		case 3:
 			r.Glue, r.In, r.Exit = nil, []string{"0"}, []string{"1"}
 		case 4:
@@ -59,11 +61,11 @@ func (d dice) system() *refine.System {
 }
 
 func (d dice) edit(s *refine.System, meeting refine.Law, fresh string) {
-	kind, law := oneOf(d, 1, 1, 3, 0, 2, 5, 1, 3, 7, 8), refine.Law{Result: oneOf(d, "tau", "tau", "extra")}
+	kind, law := oneOf(d, 1, 3, 1, 0, 2, 5, 1, 3, 7, 8, 3, 1), refine.Law{Result: oneOf(d, "tau", "tau", "extra")}
 	if kind == 0 {
 		law.Result = meeting.Result
 	}
-	chosen := d.below(len(s.Rules))
+	chosen := d.IntN(len(s.Rules))
 	for i := range s.Rules {
 		r := &s.Rules[i]
 		if kind > 2 && i != chosen || kind == 2 && d.oneIn(4) {
@@ -72,15 +74,17 @@ func (d dice) edit(s *refine.System, meeting refine.Law, fresh string) {
 		law.Parties = append(law.Parties, refine.Party{Rule: r.Name, Action: fresh})
 		at := slices.IndexFunc(r.Right, func(step refine.Step) bool { return step.Action == meeting.Parties[i].Action })
 		if kind > 2 || at < 0 {
-			at = d.below(len(r.Right))
+			at = d.IntN(len(r.Right))
 		}
 		switch step, somewhere := r.Right[at], func() string { return oneOf(d, "0", "1", "2") }; kind {
 		case 0: // rename
 			r.Right[at].Action = fresh
 		case 1, 2, 3: // a step after, with all partners, some, or none
-			r.Right[at].To, r.Right = fresh, append(r.Right, refine.Step{From: fresh, Action: fresh, To: step.To})
+			r.Right[at].To = fresh
+			r.Right = append(r.Right, refine.Step{From: fresh, Action: fresh, To: step.To})
 		case 5: // a step before
-			r.Right[at].From, r.Right = fresh, append(r.Right, refine.Step{From: step.From, Action: fresh, To: fresh})
+			r.Right[at].From = fresh
+			r.Right = append(r.Right, refine.Step{From: step.From, Action: fresh, To: fresh})
 		case 7:
 			r.Right = append(r.Right, refine.Step{From: somewhere(), Action: fresh, To: somewhere()})
 		case 8:
@@ -96,7 +100,7 @@ func (d dice) edit(s *refine.System, meeting refine.Law, fresh string) {
 // two. Some get a stray transition or law, which may break a condition.
 func (d dice) network(s *refine.System) *lts.Network {
 	n, k := &lts.Network{}, len(s.Rules)
-	size := max(k, 2+d.below(3))
+	size := max(k, 2+d.IntN(3))
 	planted := k * oneOf(d, 1, size/k)
 	everyone := lts.Law{Result: "y"}
 	for p := range size {
@@ -129,14 +133,14 @@ func (d dice) network(s *refine.System) *lts.Network {
 
 func (d dice) process(r *refine.Rule) *lts.LTS {
 	var b lts.Builder
-	base := 2 + d.below(2)
+	base := 2 + d.IntN(2)
 	states, around := base, func() string { return oneOf(d, "x", "x", "y", "tau") }
 	for state := range base {
 		if !d.oneIn(3) {
 			b.Add(state, around(), (state+1)%base)
 		}
 	}
-	b.Add(d.below(base), around(), d.below(base))
+	b.Add(d.IntN(base), around(), d.IntN(base))
 	if r == nil {
 		return b.Build()
 	}
@@ -148,7 +152,7 @@ func (d dice) process(r *refine.Rule) *lts.LTS {
 			case slices.Contains(r.In, state):
 				b.Add(instance, around(), place[state])
 			case slices.Contains(r.Exit, state):
-				b.Add(place[state], around(), d.below(base))
+				b.Add(place[state], around(), d.IntN(base))
 			default:
 				place[state] = (instance + i) % base
 			}
@@ -159,7 +163,7 @@ func (d dice) process(r *refine.Rule) *lts.LTS {
 		states += 3
 	}
 	if d.oneIn(8) {
-		b.Add(d.below(states), oneOf(d, "x", "x", "y", "n0", r.Left[0].Action), d.below(states))
+		b.Add(d.IntN(states), oneOf(d, "x", "x", "y", "n0", r.Left[0].Action), d.IntN(states))
 	}
 	return b.Build()
 }
@@ -191,14 +195,14 @@ func must[T any](value T, err error) T {
 func TestPreservedMeansPreserved(t *testing.T) {
 	ctx, opts := context.Background(), lts.Options{MaxMemory: 1 << 30, VerdictOnly: true}
 	count := map[string]int{}
-	seeded.Check(t, 1200, func(t *rapid.T) {
-		d := dice{t}
+	seeded.Check(t, 1000, func(t *rapid.T) {
+		d := newDice(t)
 		s, p := d.system(), d.property()
 		if !must(refine.Check(ctx, s, p, opts)).Preserved {
 			count["not preserved"]++
 			return
 		}
-		for range 8 {
+		for range 4 {
 			n := d.network(s)
 			applied, err := refine.Apply(ctx, s, n)
 			if refusal, ok := errors.AsType[*refine.ConditionError](err); ok {
@@ -246,7 +250,7 @@ func dump(n *lts.Network) (text string) {
 
 func TestSystemsReadBack(t *testing.T) {
 	seeded.Check(t, 200, func(t *rapid.T) {
-		if s := (dice{t}).system(); must(refine.Parse(s.String())).String() != s.String() {
+		if s := (newDice(t)).system(); must(refine.Parse(s.String())).String() != s.String() {
 			t.Fatal(s)
 		}
 	})

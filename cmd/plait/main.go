@@ -19,6 +19,7 @@ import (
 func newRoot() *cobra.Command {
 	root := group("plait", "Check transition systems, product families and concurrent programs",
 		newLTSCommand(),
+		newRefineCommand(),
 		newFTSCommand(),
 		newVetCommand(),
 	)

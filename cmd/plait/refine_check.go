@@ -95,19 +95,29 @@ func (c *preservationCheck) run(cmd *cobra.Command, rules string) error {
 	c.in.warnUnmatched(cmd, actions)
 	p.describeClasses(formula)
 	preserved := p.Preserved
+	if !preserved {
+		p.text.WriteString("\n\"Not preserved\" means not for every network: a particular one may be unharmed.\n")
+	}
 	if n != nil {
 		if err := c.decideFor(cmd, p, s, n, property); err != nil {
 			return err
 		}
 		preserved = p.Network.Preserved
 	} else if !preserved {
-		p.text.WriteString("\nA particular network may be unharmed: --network NET.exp decides that.\n")
+		p.text.WriteString("To decide it for one, by applying the rules and checking, add --network NET.exp.\n")
 	}
 	var status error
-	if p.Verdict = "preserved"; !preserved {
-		p.Verdict, status = "not preserved", errViolated
+	if p.Verdict = verdictWord(preserved); !preserved {
+		status = errViolated
 	}
 	return cmp.Or(report(cmd, p, p.text.String()), c.saved.save(cmd, p.trace), status)
+}
+
+func verdictWord(preserved bool) string {
+	if preserved {
+		return "preserved"
+	}
+	return "not preserved"
 }
 
 // maxSubsetsShown keeps the list on a line or two.
@@ -118,17 +128,16 @@ func (p *preservation) describeClasses(formula *mucalc.Formula) {
 	if formula != nil {
 		subject = formula.String()
 	}
-	headline := map[bool]string{true: "preserved in every network", false: "not preserved in every network"}[p.Preserved]
-	fmt.Fprintf(&p.text, "%s: %s\nvisible: %s\nhidden:  %s\n", headline, subject, braced(p.Visible), braced(p.Hidden))
+	fmt.Fprintf(&p.text, "%s: %s\nvisible: %s\nhidden:  %s\n", verdictWord(p.Preserved), subject, braced(p.Visible), braced(p.Hidden))
 	count := 0.0
 	for _, class := range p.Classes {
 		p.Subsets, count = append(p.Subsets, class.Subsets()...), count+math.Exp2(float64(len(class.Rules)))-1
 	}
-	fmt.Fprintf(&p.text, "classes: %d, standing for %.0f subsets", len(p.Classes), count)
+	fmt.Fprintf(&p.text, "classes: %d, subsets: %.0f", len(p.Classes), count)
 	if count != float64(len(p.Subsets)) {
 		p.Subsets = nil
 	} else if count <= maxSubsetsShown {
-		p.text.WriteString(":")
+		p.text.WriteString(",")
 		for _, subset := range p.Subsets {
 			p.text.WriteString(" " + braced(subset))
 		}
@@ -173,8 +182,7 @@ func (c *preservationCheck) decideFor(cmd *cobra.Command, p *preservation, s *re
 		return err
 	}
 	p.Network, p.trace = &networkVerdict{Preserved: o.Preserved, Application: o.Application, Difference: o.Difference}, nil
-	word := map[bool]string{true: "preserved", false: "not preserved"}[o.Preserved]
-	fmt.Fprintf(&p.text, "\n%s%s in %s\n", describeMatches(cmd, o.Application), word, inputName(c.network))
+	fmt.Fprintf(&p.text, "\n%s%s in %s\n", describeMatches(cmd, o.Application), verdictWord(o.Preserved), inputName(c.network))
 	if o.Difference != nil {
 		p.describeDifference(o.Difference, "before and not after")
 		p.trace = o.Difference.Trace

@@ -3,6 +3,7 @@ package ltl_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -166,4 +167,21 @@ func TestTriggers(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", text, got, want)
 		}
 	}
+}
+
+func TestSkippingAgreesWithDeletingPositions(t *testing.T) {
+	const silent = 4 // the atom c
+	seeded.Check(t, 1000, func(t *rapid.T) {
+		f := ltltest.Formula(t, rapid.IntRange(1, 6).Draw(t, "size"), abc[:2]...)
+		stem := rapid.SliceOfN(rapid.IntRange(0, 7), 0, 4).Draw(t, "stem")
+		loop := rapid.SliceOfN(rapid.IntRange(0, 7), 1, 4).Draw(t, "loop")
+		got := f.Skipping(abc[2]).Holds(lassoOf(slices.Concat(stem, loop), len(stem)))
+		isSilent := func(letter int) bool { return letter&silent != 0 }
+		if stem, loop = slices.DeleteFunc(stem, isSilent), slices.DeleteFunc(loop, isSilent); len(loop) == 0 {
+			loop = []int{0}
+		}
+		if got != f.Holds(lassoOf(slices.Concat(stem, loop), len(stem))) {
+			t.Fatal(f)
+		}
+	})
 }
