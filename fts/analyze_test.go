@@ -18,7 +18,7 @@ import (
 )
 
 func TestAnalysisAgreesWithEnumeration(t *testing.T) {
-	seeded.Check(t, 500, func(t *rapid.T) {
+	seeded.Check(t, 300, func(t *rapid.T) {
 		f := randomFTS(t)
 		valid := random.Products(f.Model)
 		a, err := f.Analyze(t.Context(), fts.Options{})

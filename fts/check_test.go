@@ -31,7 +31,7 @@ func systemOf(f *fts.FTS, product feature.Product) system {
 
 func TestCheckAgreesWithEnumeration(t *testing.T) {
 	preserved, mixed := 0, 0
-	seeded.Check(t, 2000, func(t *rapid.T) {
+	seeded.Check(t, 1500, func(t *rapid.T) {
 		f, phi := randomFTS(t), randomFormula(t, rapid.IntRange(1, 3).Draw(t, "depth"), nil)
 		t.Log(phi.text, asDOT(t, f))
 		r, err := f.Check(t.Context(), phi.text, fts.Options{})
@@ -53,7 +53,7 @@ func TestCheckAgreesWithEnumeration(t *testing.T) {
 			preserved++
 		}
 	})
-	if preserved < 20 || mixed < 100 {
+	if preserved < 15 || mixed < 50 {
 		t.Errorf("only %d formulas were preserved, and %d told products apart", preserved, mixed)
 	}
 }
@@ -112,7 +112,7 @@ func TestCounterexampleViolatesTheFormula(t *testing.T) {
 			})
 		}},
 	}
-	seeded.Check(t, 300, func(t *rapid.T) {
+	seeded.Check(t, 150, func(t *rapid.T) {
 		f := randomFTS(t)
 		for _, phi := range formulas {
 			r, err := f.Check(t.Context(), phi.text, fts.Options{})

@@ -80,7 +80,7 @@ func (r *dotReader) syntaxError(err error) error {
 	if _, err := fmt.Sscanf(place, "%d:%d", &e.Line, &width); err != nil {
 		return e
 	}
-	e.Cause = fmt.Sprintf("%.200s", strings.Replace(cause, "; got:", ", found", 1))
+	e.Cause = fmt.Sprintf("%.200s", strings.NewReplacer("; got:", ", found", "graphx", "graph").Replace(cause))
 	lines := strings.Split(r.text, "\n")
 	if e.Line > len(lines) {
 		e.Line = len(lines)

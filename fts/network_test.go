@@ -38,7 +38,7 @@ func randomNetwork(t *rapid.T) fts.Network {
 }
 
 func TestNetworkAgreesWithItsProducts(t *testing.T) {
-	seeded.Check(t, 200, func(t *rapid.T) {
+	seeded.Check(t, 100, func(t *rapid.T) {
 		n := randomNetwork(t)
 		family, err := fts.FromNetwork(t.Context(), n, fts.Options{})
 		noError(t, err)

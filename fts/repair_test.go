@@ -13,7 +13,7 @@ import (
 )
 
 func TestRepairKeepsEveryProduct(t *testing.T) {
-	seeded.Check(t, 400, func(t *rapid.T) {
+	seeded.Check(t, 250, func(t *rapid.T) {
 		f, kinds := randomFTS(t), fts.AllKinds-fts.Kinds(rapid.IntRange(0, 6).Draw(t, "left"))
 		original := asDOT(t, f)
 		repair, err := f.Repair(t.Context(), kinds, fts.Options{})

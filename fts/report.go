@@ -172,7 +172,7 @@ func (r *Result) String() string {
 func (r *Result) headline() string {
 	switch {
 	case r.Verdict == Incomplete:
-		return r.Reason
+		return "incomplete: " + r.Reason
 	case r.Verdict == Holds:
 		return "holds in " + feature.Products{Count: r.Products, Example: feature.Product{}}.String()
 	case r.Satisfying == nil || r.Failing.Expr.IsTrue():

@@ -9,7 +9,6 @@ import (
 	"github.com/go-air/gini/z"
 
 	"github.com/plait-go/plait/fts/feature"
-	"github.com/plait-go/plait/lts"
 )
 
 const (
@@ -131,7 +130,7 @@ func (s *solver) satisfiable(set Set, c cube) bool {
 			return answer > 0
 		}
 	}
-	stop(fmt.Errorf("%w: the SAT solver found no answer about the feature model in %v", lts.ErrIncomplete, patience))
+	stop(&cut{reason: fmt.Sprintf("the SAT solver found no answer about the feature model in %v", patience)})
 	return false
 }
 

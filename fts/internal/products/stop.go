@@ -13,16 +13,27 @@ var (
 	// ErrNoProduct reports a feature model that cannot be satisfied.
 	ErrNoProduct = errors.New("the feature model is unsatisfiable: it allows no product")
 	// ErrTooLarge reports that the limit on BDD nodes was reached.
-	ErrTooLarge = fmt.Errorf("%w: the sets of products need more BDD nodes than the limit", lts.ErrIncomplete)
+	ErrTooLarge error = &cut{reason: "the sets of products need more BDD nodes than the limit"}
 )
+
+// A cut is the error of a bound, or of a context that has ended.
+type cut struct {
+	reason string
+	cause  error
+}
+
+func (c *cut) Error() string { return c.reason }
+func (c *cut) Unwrap() error { return errors.Join(lts.ErrIncomplete, c.cause) }
 
 type stopped struct{ err error }
 
 func stop(err error) { panic(stopped{err}) }
 
 func stopIfDone(ctx context.Context) {
-	if err := ctx.Err(); err != nil {
-		stop(fmt.Errorf("%w: %w", lts.ErrIncomplete, err))
+	if err := ctx.Err(); errors.Is(err, context.DeadlineExceeded) {
+		stop(&cut{"time ran out", err})
+	} else if err != nil {
+		stop(&cut{"interrupted", err})
 	}
 }
 
@@ -59,6 +70,6 @@ const DefaultMaxStates = 1_000_000
 // the default if it is 0.
 func LimitStates(states, limit int) {
 	if limit = cmp.Or(limit, DefaultMaxStates); states > limit {
-		stop(fmt.Errorf("%w: the family has more than %d states", lts.ErrIncomplete, limit))
+		stop(&cut{reason: fmt.Sprintf("the family has more than %d states", limit)})
 	}
 }
