@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -73,7 +74,8 @@ func newFTSProjectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			product, err := family.Project(cmd.Context(), lts.SplitNames(features))
+			selected := slices.DeleteFunc(lts.SplitNames(features), func(name string) bool { return name == "" })
+			product, err := family.Project(cmd.Context(), selected)
 			if err != nil {
 				return err
 			}
