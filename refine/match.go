@@ -129,7 +129,7 @@ func (s *site) checkSharedStates() error {
 func (s *site) checkBorder(m *occurrence) error {
 	foreign := func(t uint32) bool { return !slices.Contains(m.transitions, t) }
 	for i, state := range m.states {
-		if state == 0 && !(m.in[i] && m.exit[i]) {
+		if state == 0 && (!m.in[i] || !m.exit[i]) {
 			return s.reject(InitialIsGlue, m, []int{0}, "the initial state 0 is the rule's state %s", quote(m.names[i]))
 		}
 		for j := 0; j < len(s.into[state]) && !m.in[i]; j++ {

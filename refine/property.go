@@ -38,7 +38,7 @@ func (p Property) hiding(actions []string) (map[string]string, error) {
 		action := actions[i]
 		switch seen[action] = law.Result; {
 		case p.Formula == nil:
-		case law.Result != action && !(p.Formula.CanHide(action) && p.Formula.CanHide(law.Result)):
+		case law.Result != action && (!p.Formula.CanHide(action) || !p.Formula.CanHide(law.Result)):
 			return nil, fmt.Errorf("%s cannot be hidden: the formula tells it from the internal action", action)
 		case p.Formula.CanHide(action):
 			seen[action] = lts.Tau

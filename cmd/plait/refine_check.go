@@ -195,7 +195,7 @@ func (c *preservationCheck) decideFor(cmd *cobra.Command, p *preservation, s *re
 	for _, unmatched := range o.After.Unmatched {
 		warn(cmd, "%s", unmatched.Message)
 	}
-	if t := o.After.Trace; t != nil && !(o.Preserved && o.After.Holds) {
+	if t := o.After.Trace; t != nil && (!o.Preserved || !o.After.Holds) {
 		p.Network.Trace, p.trace = t, t
 		p.text.WriteString(t.String())
 	}

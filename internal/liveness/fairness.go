@@ -143,7 +143,7 @@ func (c *conditions) extendActors(g *search.Graph) {
 // taken appends the conditions that the model's edges from to to-1 take.
 func (c *conditions) taken(g *search.Graph, from, to uint32, list []int32) []int32 {
 	for e := from; e < to; e++ {
-		for _, condition := range c.ofLabel[g.Labels[e]] { // too few for a memmove
+		for _, condition := range c.ofLabel[g.Labels[e]] { //nolint:staticcheck // too few for a memmove
 			list = append(list, condition)
 		}
 		if c.global {

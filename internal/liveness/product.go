@@ -228,7 +228,7 @@ func (x *product) query() (cycle.Query, error) {
 func (x *product) mayRecur(n uint32) bool {
 	at, flags := x.nodes[n], x.graph.Flags
 	return x.recurrent[at.phase] && int(at.state) < len(flags) &&
-		!(x.conditions.byEnabling && flags[at.state]&search.Partial != 0)
+		(!x.conditions.byEnabling || flags[at.state]&search.Partial == 0)
 }
 
 // covering says of each node whether its component takes every transition of the

@@ -167,7 +167,7 @@ func (p *parser) primary() (*Formula, error) {
 		if n := bracketed(start); n < 0 || connector(trimSpace(start[n:])) == 0 {
 			return p.group()
 		}
-	case word(start) == "" && !opensBracket(start) && !(strings.HasPrefix(start, "-") && connector(start) > 0):
+	case word(start) == "" && !opensBracket(start) && !startsWithMinus(start):
 		return nil, p.fault(start, "expected a formula, found %s", describe(start))
 	}
 	rest, fault := afterTerm(start)

@@ -98,6 +98,8 @@ func connector(text string) int {
 	return 0
 }
 
+func startsWithMinus(text string) bool { return strings.HasPrefix(text, "-") && connector(text) > 0 }
+
 // startsOperand decides whether the word before text is a unary operator.
 func startsOperand(text string) bool {
 	text = trimSpace(text)
@@ -176,7 +178,7 @@ func afterPart(text string) (rest string, closed bool) {
 // at it.
 func afterTerm(text string) (rest, fault string) {
 	for rest = text; ; {
-		if strings.HasPrefix(rest, "-") && connector(rest) > 0 {
+		if startsWithMinus(rest) {
 			rest = rest[1:]
 		}
 		after, closed := afterPart(rest)

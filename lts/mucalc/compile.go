@@ -70,6 +70,7 @@ func compile(s *source, tree *expr, data *Data, internal string) (*Formula, erro
 	if f.root = c.state(origin{syntax: tree}, 0); c.err != nil {
 		return nil, c.err
 	}
+	f.hideable = f.hidingSet()
 	return f, nil
 }
 

@@ -16,7 +16,6 @@ package mucalc
 
 import (
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/plait-go/plait/lts"
@@ -42,8 +41,9 @@ type Formula struct {
 	root      int
 	// names are the distinct actions that the formula spells out, and classes their
 	// numbers by canonical text. Class 0 is the internal action.
-	names   []name
-	classes map[string]int
+	names    []name
+	classes  map[string]int
+	hideable *actionSet
 }
 
 type name struct {
@@ -97,7 +97,7 @@ func (f *Formula) String() string { return f.text }
 // CanHide reports whether every action formula in f treats an action as it treats
 // the internal one. Hiding such actions never changes f's verdict (Mateescu and
 // Wijs, SPIN 2011).
-func (f *Formula) CanHide(action string) bool { return f.treatsAsInternal(f.classOf(action)) }
+func (f *Formula) CanHide(action string) bool { return f.hideable.has(f.classOf(action)) }
 
 // NamesInternal reports whether f spells out the internal action.
 func (f *Formula) NamesInternal() bool { return f.names[lts.Internal].at != nil }
@@ -111,10 +111,17 @@ func (f *Formula) Actions() []string {
 	return actions
 }
 
-func (f *Formula) treatsAsInternal(class int) bool {
-	return !slices.ContainsFunc(f.equations, func(e equation) bool {
-		return e.actions != nil && e.actions.has(class) != e.actions.has(int(lts.Internal))
-	})
+// hidingSet returns the classes that no modality tells from the internal action.
+func (f *Formula) hidingSet() *actionSet {
+	var toldApart []*actionSet
+	for _, e := range f.equations {
+		if e.actions != nil && e.actions.has(int(lts.Internal)) {
+			toldApart = append(toldApart, e.actions.complement())
+		} else if e.actions != nil {
+			toldApart = append(toldApart, e.actions)
+		}
+	}
+	return union(toldApart).complement()
 }
 
 func (f *Formula) classOf(action string) int {

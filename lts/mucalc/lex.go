@@ -68,9 +68,10 @@ func tokenLength(text string) (n int, fault string) {
 		return len(text) - len(strings.TrimLeftFunc(text, inWord)), ""
 	case r == '"':
 		for n = 1; n < len(text) && text[n] != '\n'; n++ {
-			if text[n] == '\\' {
+			switch text[n] {
+			case '\\':
 				n++
-			} else if text[n] == '"' {
+			case '"':
 				return n + 1, ""
 			}
 		}
