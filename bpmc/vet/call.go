@@ -10,8 +10,8 @@ import (
 )
 
 // maxNodes is the size past which a flow takes in no more calls. It keeps the copying
-// from growing exponentially, and is some hundred times that of a usual b-thread.
-const maxNodes = 20_000
+// from growing exponentially, and is a hundred times that of a usual b-thread.
+const maxNodes = 5_000
 
 // call walks a call, and returns at least its first result.
 func (w *walker) call(call *ast.CallExpr, used bool) []*value {

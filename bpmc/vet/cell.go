@@ -24,8 +24,9 @@ type cell struct {
 	predicates []*closure     // likewise, those inside a bp.Where
 }
 
-// maxSplit is how many structs deep a cell is split. It stops at a recursive type.
-const maxSplit = 3
+// A cell is split maxSplit structs deep, which stops at a recursive type. A field
+// stays whole if it would have more than maxInnerLeaves.
+const maxSplit, maxInnerLeaves = 3, 16
 
 // split gives c its fields, if pkg can see them.
 func (c *cell) split(pkg *types.Package, depth int) *cell {
@@ -44,7 +45,9 @@ func (c *cell) split(pkg *types.Package, depth int) *cell {
 		field.name, field.typ = c.name+"."+f.Name(), f.Type()
 		fields = append(fields, field.split(pkg, depth+1))
 	}
-	c.fields = fields
+	if c.fields = fields; depth > 0 && len(c.leaves()) > maxInnerLeaves {
+		c.fields = nil
+	}
 	return c
 }
 

@@ -142,6 +142,11 @@ func (w *walker) selector(e *ast.SelectorExpr) *value {
 		}
 		return w.exact(receiver.value)
 	}
+	if rootName(e) != nil {
+		if p := w.place(e); p.cell != nil && !p.part {
+			return w.read(p.cell)
+		}
+	}
 	v := w.expr(e.X)
 	for _, i := range selection.Index() {
 		v = w.field(v, i)

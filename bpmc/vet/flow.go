@@ -50,7 +50,7 @@ type node struct {
 	joins *region // whose paths meet here
 	phis  map[*cell]*value
 
-	live []*value // a later read of each leaf that is live here; not kept at plain nodes
+	live []*cell // see findLive
 }
 
 type nodeKind uint8
@@ -100,6 +100,12 @@ const (
 )
 
 func (r *region) contains(n *node) bool { return r.start <= n.seq && n.seq < r.end }
+
+// containsAny reports whether r contains one of the nodes, which are in order.
+func (r *region) containsAny(nodes []*node) bool {
+	i, _ := slices.BinarySearchFunc(nodes, r.start, func(n *node, seq int) int { return n.seq - seq })
+	return i < len(nodes) && r.contains(nodes[i])
+}
 
 // rounds returns the innermost bp.Loop at or around r, or nil.
 func (r *region) rounds() *region {

@@ -11,9 +11,10 @@ import (
 type identity struct {
 	*flow
 	at       *node
-	labels   []*node        // the last call of Label on each way here
-	carries  map[*node]bool // a label is on its way from there to here
-	entered  int            // when the innermost bp.Loop was: what is older is known
+	labels   []*node         // the last call of Label on each way here
+	carries  map[*node]bool  // a label is on its way from there to here
+	entered  int             // when the innermost bp.Loop was: what is older is known
+	kept     map[*value]bool // the values of the live leaves
 	known    map[*value]bool
 	told     map[telling]bool
 	excluded map[*value][]*value // constants that a value is not
@@ -26,11 +27,14 @@ type telling struct {
 
 func (f *flow) identityAt(n *node) *identity {
 	id := &identity{
-		flow: f, at: n, carries: map[*node]bool{},
+		flow: f, at: n, carries: map[*node]bool{}, kept: map[*value]bool{},
 		known: map[*value]bool{}, told: map[telling]bool{}, excluded: map[*value][]*value{},
 	}
 	if rounds := n.region.rounds(); rounds != nil {
 		id.entered = rounds.start
+	}
+	for _, leaf := range f.liveAt(n) {
+		id.kept[f.canonical(f.valueAt(leaf, n))] = true
 	}
 	id.tell(n.value, false)
 	for fact := n.facts; fact != nil; fact = fact.earlier {
@@ -97,16 +101,26 @@ func (id *identity) tell(v *value, inLabel bool) {
 		return
 	}
 	id.told[telling{v, inLabel}], id.known[v] = true, true
-	given := v.shows
-	if inLabel && !isLengthOfIndexed(v) {
-		given = slices.Concat(given, v.hints)
-	}
-	if v.kind == phi && !id.has(v.node.joins, sync, loopEntry, unknown) {
-		given = slices.Concat(id.edges(v), v.node.joins.conditions)
-	}
-	for _, input := range given {
+	for _, input := range id.givenAway(v, inLabel) {
 		id.tell(input, inLabel)
 	}
+}
+
+// givenAway trusts a value that was made only to be told, such as a key that sums up
+// a board, further than one that the b-thread keeps for its own sake.
+func (id *identity) givenAway(v *value, inLabel bool) []*value {
+	isConstant := func(input *value) bool { return input.kind == fixed }
+	switch {
+	case id.kept[v] && v.op != token.ILLEGAL && len(v.inputs) == 2 && !slices.ContainsFunc(v.inputs, isConstant):
+		return nil
+	case id.kept[v]:
+		return v.shows
+	case v.kind == phi && !id.has(v.node.joins, sync, loopEntry, unknown):
+		return slices.Concat(id.edges(v), v.node.joins.conditions)
+	case inLabel && !isLengthOfIndexed(v):
+		return slices.Concat(v.shows, v.hints)
+	}
+	return v.shows
 }
 
 // isLengthOfIndexed reports whether v is the length of something whose elements are read.

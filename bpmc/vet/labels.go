@@ -22,12 +22,8 @@ func (c *checker) checkLabels(f *flow) {
 }
 
 // liveAt returns the b-thread's own leaves that are live at n, oldest first.
-func (f *flow) liveAt(n *node) (leaves []*cell) {
-	for _, v := range n.live {
-		if v.leaf.owner == f {
-			leaves = append(leaves, v.leaf)
-		}
-	}
+func (f *flow) liveAt(n *node) []*cell {
+	leaves := slices.DeleteFunc(slices.Clone(n.live), func(leaf *cell) bool { return leaf.owner != f })
 	slices.SortFunc(leaves, func(a, b *cell) int { return cmp.Or(a.born-b.born, cmp.Compare(a.name, b.name)) })
 	return leaves
 }

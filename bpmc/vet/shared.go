@@ -10,8 +10,8 @@ func (c *checker) checkShared() {
 	for _, f := range c.flows {
 		for _, n := range f.nodes {
 			if n.usesUpLabel() {
-				for _, v := range n.live {
-					readers[v.leaf] = union(readers[v.leaf], []*flow{f})
+				for _, leaf := range n.live {
+					readers[leaf] = union(readers[leaf], []*flow{f})
 				}
 			}
 		}

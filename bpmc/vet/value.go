@@ -107,11 +107,14 @@ func (f *flow) valueAt(leaf *cell, n *node) *value { return f.definition(f.lastW
 
 // lastWritten is like valueAt, but may return the read of another leaf.
 func (f *flow) lastWritten(leaf *cell, n *node) *value {
+	writes := f.writes[leaf]
 	for {
 		switch {
+		case len(writes) == 0:
+			return f.nodes[0].phi(leaf)
 		case n.leaf == leaf:
 			return n.value
-		case n.joins != nil && !slices.ContainsFunc(f.writes[leaf], n.joins.contains):
+		case n.joins != nil && !n.joins.containsAny(writes):
 			n = n.joins.before
 		case n.joins != nil || len(n.preds) == 0:
 			return n.phi(leaf)
@@ -190,7 +193,7 @@ func (f *flow) sources(v *value, through func(*node) bool) (sources []*value) {
 // slice returns every value that the b-thread's behaviour depends on, leaving out
 // what lies only behind those at which to stop.
 func (f *flow) slice(stop func(*value) bool) (values []*value) {
-	seen := map[*value]bool{}
+	seen, chosen := map[*value]bool{}, map[*region]bool{}
 	add := func(more []*value) {
 		for _, v := range more {
 			if !seen[v] && !stop(v) {
@@ -210,8 +213,9 @@ func (f *flow) slice(stop func(*value) bool) (values []*value) {
 			for _, pred := range v.node.preds {
 				add([]*value{f.lastWritten(v.leaf, pred)})
 			}
-			if f.canonical(v) == v {
-				add(v.node.joins.conditions)
+			if r := v.node.joins; !chosen[r] && f.canonical(v) == v {
+				chosen[r] = true
+				add(r.conditions)
 			}
 		default:
 			add(v.inputs)
@@ -220,26 +224,30 @@ func (f *flow) slice(stop func(*value) bool) (values []*value) {
 	return values
 }
 
-// findLive notes, at each node, the leaves whose values will yet matter.
+// findLive notes the leaves whose values will yet matter, where a b-thread waits or starts.
 func (f *flow) findLive() {
-	seen := map[*cell]map[*node]bool{}
+	var leaves []*cell
+	reads := map[*cell][]*node{}
 	for _, v := range f.slice(func(*value) bool { return false }) {
 		if v.kind == chance {
 			f.chances = append(f.chances, v)
+		} else if v.kind == read {
+			if reads[v.leaf] == nil {
+				leaves = append(leaves, v.leaf)
+			}
+			reads[v.leaf] = append(reads[v.leaf], v.node, cmp.Or(v.held, v.node))
 		}
-		if v.kind != read {
-			continue
-		}
-		if seen[v.leaf] == nil {
-			seen[v.leaf] = map[*node]bool{}
-		}
-		for todo := []*node{v.node, cmp.Or(v.held, v.node)}; len(todo) > 0; todo = todo[1:] {
-			if n := todo[0]; !seen[v.leaf][n] && n.leaf != v.leaf {
-				seen[v.leaf][n] = true
-				todo = append(todo, n.preds...)
-				if n.kind != plain {
-					n.live = append(n.live, v)
-				}
+	}
+	seen := make([]*cell, len(f.nodes))
+	for _, leaf := range leaves {
+		for todo := reads[leaf]; len(todo) > 0; {
+			n := todo[len(todo)-1]
+			if todo = todo[:len(todo)-1]; seen[n.seq] == leaf || n.leaf == leaf {
+				continue
+			}
+			seen[n.seq], todo = leaf, append(todo, n.preds...)
+			if n.usesUpLabel() || n.kind == roundHead {
+				n.live = append(n.live, leaf)
 			}
 		}
 	}
