@@ -73,9 +73,9 @@ function statusView(status, before = status, limit = Infinity) {
   const line = (word, field, tone) => {
     const names = status[field] ?? [];
     const old = new Set(before[field]);
-    const shown = names.slice(0, limit).map((name) => el(old.has(name) ? "span" : "b", {}, name));
+    const shown = names.slice(0, limit).map((name, i) => el(old.has(name) ? "span" : "b", {}, name, i + 1 < names.length && ","));
     if (names.length > limit) shown.push(el("i", {}, `${names.length - limit} more`));
-    return names.length > 0 && [el(`dt.${tone}`, {}, word), el("dd", {}, shown.map((name, i) => [i > 0 && ", ", name]))];
+    return names.length > 0 && [el(`dt.${tone}`, {}, word), el("dd", {}, shown.map((name, i) => [i > 0 && " ", name]))];
   };
   const marks = (status.marks ?? []).map((mark) => el(`span.chip.${markTone(mark)}`, {}, mark));
   if (status.ended) marks.push(el("span.chip.muted", {}, "ended"));

@@ -104,12 +104,16 @@ func textOf(selector string) string {
 	return fmt.Sprintf(`[...document.querySelectorAll(%q)].map((e) => e.innerText ?? e.textContent).join("\n")`, selector)
 }
 
-// Wait waits until a JavaScript expression is truthy.
+// Wait waits until a JavaScript expression is truthy. It outlasts a change of page.
 func (b *Browser) Wait(expression string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); !Eval[bool](b, "Boolean("+expression+")"); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		if holds {
+			return
+		}
 		if time.Now().After(deadline) {
-			b.t.Fatalf("waited in vain for %s; the page says: %.2000s", expression, strings.Join(strings.Fields(b.Text("body")), " "))
+			b.t.Fatalf("waited in vain for %s (error: %v); the page says: %.2000s", expression, err, strings.Join(strings.Fields(b.Text("body")), " "))
 		}
 	}
 }

@@ -3,7 +3,9 @@ package loopback_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -103,7 +105,8 @@ func TestOtherSitesAreRefused(t *testing.T) {
 
 func TestPageInBrowser(t *testing.T) {
 	b := browser.Start(t)
-	b.Open(serve(t))
+	url := serve(t)
+	b.Open(url)
 	b.WaitText("main", markup)
 	if title := browser.Eval[string](b, "document.title"); title != markup {
 		t.Errorf("the title is %q", title)
@@ -119,4 +122,12 @@ func TestPageInBrowser(t *testing.T) {
 	}
 	b.Resize(360, 640)
 	b.CheckFits()
+
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<html><form method="post" action="%secho"><button>go</button></form>`, url)
+	}))
+	defer other.Close()
+	b.Open(other.URL)
+	b.Click("button")
+	b.WaitText("body", "other sites cannot use this server")
 }

@@ -106,10 +106,21 @@ const nearWindow = new IntersectionObserver((entries) => {
   }
 }, { root: sheet, rootMargin: "600px 0px" });
 
-function drawTable() {
-  const heading = (actor) => el("th", { scope: "col" },
+// heading makes a column wide enough for its longest name, within reason.
+function heading(actor) {
+  let longest = 8;
+  for (const status of new Set(moves[actor].map(([, status]) => status))) {
+    const names = [status.label, status.request, status.wait_for, status.block].flat();
+    longest = names.reduce((most, name) => Math.max(most, name?.length ?? 0), longest);
+  }
+  const cell = el("th", { scope: "col" },
     el("button", { title: "Fold away", "aria-label": `Fold ${actors[actor]} away`, onclick: () => fold(actor) }, "×"),
     actors[actor]);
+  cell.style.width = `min(${78 + 7.6 * Math.min(longest, 36)}px, 62vw)`;
+  return cell;
+}
+
+function drawTable() {
   nearWindow.disconnect();
   chunks = [];
   for (let first = 0; first < rows.length; first += chunkRows) {
@@ -118,7 +129,6 @@ function drawTable() {
     nearWindow.observe(chunk);
     chunks.push(chunk);
   }
-  table.style.setProperty("--columns", columns.length);
   fill(table, el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Step"), columns.map(heading))), chunks);
 }
 

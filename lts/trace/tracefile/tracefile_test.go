@@ -131,6 +131,8 @@ func TestPage(t *testing.T) {
 	b.Click("#find")
 	b.Press("5000" + kb.Enter)
 	b.Wait(inView("#cell-5000-null.selected"))
+	browser.Eval[int](b, `Math.round(sheet.scrollTop = sheet.scrollHeight / 4)`)
+	b.Wait(`document.elementFromPoint(100, 400).closest("th")?.id.startsWith("cell-2")`)
 	if drawn := browser.Eval[int](b, `document.querySelectorAll("tbody th").length`); drawn > 200 {
 		t.Errorf("%d rows are drawn", drawn)
 	}
