@@ -168,6 +168,8 @@ func (p *autParser) expected(what string) {
 	switch found, _ := utf8.DecodeRune(p.line[p.at:]); {
 	case bytes.IndexByte(p.line, 0) >= 0:
 		p.fail(p.at, "the line has a NUL byte: the file is binary, or UTF-16 without a byte-order mark")
+	case bytes.Contains(p.line, []byte("\r(")):
+		p.fail(p.at, "lines end in CR alone; save the file with LF or CRLF")
 	case p.at == len(p.line):
 		p.fail(p.at, "expected %s, found the end of the line", what)
 	default:

@@ -39,6 +39,7 @@ var autCases = [][2]string{
 	{" \n", "f.aut: the file is empty; an .aut file starts with des (INITIAL, TRANSITIONS, STATES)"},
 	{"digraph {", "f.aut:1:1: expected the header des (INITIAL, TRANSITIONS, STATES), found 'd'"},
 	{"d\x00e\x00s\x00", "f.aut:1:1: the line has a NUL byte: the file is binary, or UTF-16 without a byte-order mark"},
+	{"des (0,1,2)\r(0,a,1)\r", "f.aut:1:13: lines end in CR alone; save the file with LF or CRLF"},
 	{"des (0,0,0)", "f.aut:1:6: the initial state 0 is out of range: the header says 0 states"},
 	{"des (0,0,99999999999999999999)", "f.aut:1:10: the number of states is above the limit of 4294967295"},
 	{"\ndes (0,4000000000,2)\n(0,a,1)", "f.aut:2: the header says 4000000000 transitions, but the file has 1"},

@@ -1,6 +1,7 @@
 package lts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,8 @@ import (
 //
 // A partial product lacks the restraint of the other processes, and may be far
 // larger than the whole. So the two are tried in turn, under a bound on states that
-// grows until one fits. opts bounds each product.
+// grows until one fits; the whole is also tried when rewriting the laws has cost
+// as much. opts bounds each product.
 func (n *Network) Reduce(ctx context.Context, eq Equivalence, opts Options) (*LTS, error) {
 	if err := errors.Join(n.Validate(), eq.validate()); err != nil {
 		return nil, err
@@ -35,41 +37,51 @@ func (n *Network) Reduce(ctx context.Context, eq Equivalence, opts Options) (*LT
 	return Reduce(ctx, whole, eq, opts)
 }
 
-// firstBound is a product that takes a few milliseconds.
-const firstBound = 1 << 13
+const (
+	// firstBound is a product that takes a few milliseconds.
+	firstBound = 1 << 13
+	// partiesPerState is about how many parties are rewritten in the time that a
+	// state of a wide network takes to expand.
+	partiesPerState = 128
+)
 
 type composer struct {
-	eq    Equivalence // a congruence for networks
-	opts  Options
-	bound int
+	eq        Equivalence // a congruence for networks
+	opts      Options
+	bound     int // on the states of a product
+	rewritten int // parties, in all the laws of all the merges
 }
 
 // compose returns an LTS that is equivalent to n's product.
-func (c *composer) compose(ctx context.Context, n *Network) (_ *LTS, err error) {
-	n = n.withoutDeadLaws()
-	for range n.Processes { // each in turn is first, and goes to the end
-		if n, err = c.merge(ctx, n, []int{0}, c.opts); err != nil {
-			return nil, err
-		}
-	}
-	for len(n.Processes) > 2 {
+func (c *composer) compose(ctx context.Context, n *Network) (*LTS, error) {
+	for unreduced := len(n.Processes); unreduced > 0 || len(n.Processes) > 2; {
 		n = n.withoutDeadLaws()
-		bounded := c.opts
-		if bounded.MaxStates == 0 || bounded.MaxStates > c.bound {
-			bounded.MaxStates = c.bound
+		var merged *Network
+		var partErr error
+		if unreduced > 0 { // each process in turn is first, and goes to the end
+			merged, partErr = c.merge(ctx, n, []int{0})
+		} else {
+			merged, partErr = c.merge(ctx, n, n.bestPair())
 		}
-		merged, partErr := c.merge(ctx, n, n.bestPair(), bounded)
 		if partErr == nil {
-			n = merged
-			continue
+			n, unreduced = merged, unreduced-1
+			if c.rewritten/partiesPerState < c.bound {
+				continue
+			}
 		}
-		whole, err := n.Product(ctx, bounded)
-		if err == nil || !c.outgrown(err) && !c.outgrown(partErr) {
+		whole, err := n.Product(ctx, c.bounded())
+		if err == nil || partErr != nil && !c.outgrown(err) && !c.outgrown(partErr) {
 			return whole, err
 		}
 		c.bound *= 4
 	}
 	return n.Product(ctx, c.opts)
+}
+
+func (c *composer) bounded() Options {
+	opts := c.opts
+	opts.MaxStates = min(cmp.Or(opts.MaxStates, c.bound), c.bound)
+	return opts
 }
 
 // outgrown reports whether a product was cut by the composer's own bound.
@@ -79,13 +91,16 @@ func (c *composer) outgrown(err error) bool {
 }
 
 // merge replaces a group of processes by their minimised product, placed last.
-func (c *composer) merge(ctx context.Context, n *Network, group []int, opts Options) (*Network, error) {
+func (c *composer) merge(ctx context.Context, n *Network, group []int) (*Network, error) {
+	for _, law := range n.Laws {
+		c.rewritten += len(law.Parties)
+	}
 	inner, outer := n.factor(group)
-	product, err := inner.Product(ctx, opts)
+	product, err := inner.Product(ctx, c.bounded())
 	if err != nil {
 		return nil, err
 	}
-	outer.Processes[len(outer.Processes)-1].LTS, err = Reduce(ctx, product, c.eq, opts)
+	outer.Processes[len(outer.Processes)-1].LTS, err = Reduce(ctx, product, c.eq, c.opts)
 	return outer, err
 }
 

@@ -57,6 +57,7 @@ var cases = [][2]string{
 	{`"p.aut"`, "p.a -> a; p.b -> b"},
 	{"\ufeff(* one\r\n *) label par using -- two\r\n \"a\" * b -> \"c\",\r\n _ * a -> a in \"p.aut\" || (\"p.aut\") END PAR", "p#1.a * p#2.b -> c; p#2.a -> a"},
 	{`label par using tau * _ -> tau, a * a -> tau in "p.aut" || "p.aut" end par`, "p#1.a * p#2.a -> tau"},
+	{"-- old Mac\r\"p.aut\"\r", "p.a -> a; p.b -> b"},
 	{`label par using in "p.aut" end par`, ""},
 	{`par using G * H -> K in "g.aut" || "h.aut" end par`, "g.G !2 * h.H !2 -> K !2"},
 	{`label par using "G !1" * "H !3" -> K in "g.aut" || "h.aut" end par`, "g.G !1 * h.H !3 -> K"},

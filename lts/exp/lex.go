@@ -1,6 +1,7 @@
 package exp
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,7 +29,7 @@ func (t token) String() string {
 	case quoted:
 		return `"` + t.text + `"`
 	}
-	return "'" + t.text + "'"
+	return "'" + strings.Trim(strconv.Quote(t.text), `"`) + "'"
 }
 
 // literal returns the name that t spells. Only \" and \\ are escapes.
@@ -93,7 +94,7 @@ func (p *parser) skipSpace() {
 		p.offset = len(p.text) - len(rest)
 		switch {
 		case strings.HasPrefix(rest, "--"):
-			_, rest, _ = strings.Cut(rest, "\n")
+			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(rest, "(*"):
 			var closed bool
 			if _, rest, closed = strings.Cut(rest[2:], "*)"); !closed {
