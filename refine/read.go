@@ -228,6 +228,8 @@ func wordLength(text string) (n int, fault string) {
 		switch {
 		case r == 0 || r == utf8.RuneError && size == 1:
 			return n, "this is not UTF-8 text, or UTF-16 with a byte-order mark"
+		case unicode.IsControl(r) && !unicode.IsSpace(r):
+			return n, fmt.Sprintf("found the control character %q", r)
 		case r == '"':
 			if size = quotation(text[n:]); size < 0 {
 				return n, "this quotation is not closed"

@@ -11,7 +11,7 @@ import (
 
 // Sensors is n sensors that report to n displays in rounds. Each has a reliable
 // channel of three processes: a front end, a line, and a back end that acknowledges.
-// After a tick, the displays inevitably show.
+// After a tick the displays inevitably show, but not before something has been reported.
 func Sensors(n int) Model {
 	var d drawing
 	var tick, show []string
@@ -35,7 +35,7 @@ func Sensors(n int) Model {
 	d.ring("clock", 0, "tick", "show")
 	d.law("tick", append(tick, "clock.tick")...)
 	d.law("show", append(show, "clock.show")...)
-	return Model{&d.Network, mucalc.MustParse("[true*.tick] mu X. [!show]X && <true>true")}
+	return Model{&d.Network, mucalc.MustParse("[true*.tick]([(!put)*.show]false && mu X. [!show]X && <true>true)")}
 }
 
 // A Flaw is a way to get the alternating bit protocol wrong.
