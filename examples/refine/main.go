@@ -1,7 +1,8 @@
 // Refine shows what package refine proves, and what it refuses, on a renaming, a
-// broadcast, the alternating bit protocol, a chain of refinements and a b-program.
+// broadcast, the alternating bit protocol, a chain of refinements, an SLCO channel and a
+// b-program.
 //
-//	go run ./examples/refine [renaming|broadcast|abp|chain|bprogram]
+//	go run ./examples/refine [renaming|broadcast|abp|chain|slco|bprogram]
 package main
 
 import (
@@ -20,7 +21,7 @@ import (
 var examples = []struct {
 	name string
 	run  func(context.Context)
-}{{"renaming", renaming}, {"broadcast", broadcast}, {"abp", abp}, {"chain", chain}}
+}{{"renaming", renaming}, {"broadcast", broadcast}, {"abp", abp}, {"chain", chain}, {"slco", lossyChannel}}
 
 func main() {
 	ran := false
@@ -32,7 +33,7 @@ func main() {
 		}
 	}
 	if !ran {
-		fmt.Fprintln(os.Stderr, "usage: refine [renaming|broadcast|abp|chain|bprogram]")
+		fmt.Fprintln(os.Stderr, "usage: refine [renaming|broadcast|abp|chain|slco|bprogram]")
 		os.Exit(2)
 	}
 }
