@@ -109,7 +109,7 @@ type property struct {
 	negation  *ltl.Automaton
 	letters   *letters
 	result    Result
-	badPrefix bool // an earlier look met one
+	badPrefix *Run // the first that a look met
 }
 
 func newChecker(spec Spec, maxMemory int64) (*checker, error) {
@@ -165,19 +165,7 @@ const patience = 50_000
 // judge fails only for lack of memory or time.
 func (c *checker) judge(ctx context.Context, p *property, final bool) error {
 	g := c.graph
-	if err := c.catchUp(p.letters); err != nil {
-		return err
-	}
-	x := c.newProduct(p.negation, p.letters)
-	run, err := x.search(ctx, false)
-	// Weak and strong fairness let every prefix go on to a fair run. Unconditional
-	// fairness does not, and then only a lasso proves anything.
-	if run == nil && x.prefix != nil && len(c.conditions.unconditional) == 0 {
-		if final || err != nil || p.badPrefix && len(g.Flags) > patience {
-			run, err = x.prefix, nil
-		}
-		p.badPrefix = true
-	}
+	run, err := c.counterexample(ctx, p, final)
 	switch {
 	case err != nil:
 		return err
@@ -193,6 +181,24 @@ func (c *checker) judge(ctx context.Context, p *property, final bool) error {
 		p.result = Result{Cut: max(g.Cut, search.ByModel)}
 	}
 	return err
+}
+
+// counterexample returns a lasso or, once waiting for one is no use, a bad prefix.
+func (c *checker) counterexample(ctx context.Context, p *property, final bool) (run *Run, err error) {
+	waited := p.badPrefix != nil && len(c.graph.Flags) > patience
+	if err = c.catchUp(p.letters); err == nil {
+		x := c.newProduct(p.negation, p.letters)
+		run, err = x.search(ctx, false)
+		// Weak and strong fairness let every prefix go on to a fair run. Unconditional
+		// fairness does not, and then only a lasso proves anything.
+		if p.badPrefix == nil && len(c.conditions.unconditional) == 0 {
+			p.badPrefix = x.prefix
+		}
+	}
+	if run == nil && p.badPrefix != nil && (final || waited || err != nil) {
+		return p.badPrefix, nil
+	}
+	return run, err
 }
 
 // catchUp extends the tables to what has been explored since the last look.

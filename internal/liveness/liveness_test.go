@@ -169,3 +169,18 @@ func TestManyConditions(t *testing.T) {
 		}
 	}
 }
+
+func TestABadPrefixOutlivesATimeout(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	m := machine(func(state uint32) ([]move, search.Flags) {
+		if state == 2000 { // after the first look
+			cancel()
+		}
+		return endless(state)
+	})
+	r, err := Check(ctx, m, specOf(ltl.MustParse("[]!b")), search.Options{})
+	if err != nil || summary(r.Results[0]) != "violated aaaaab(open)" {
+		t.Errorf("got %+v, %v", r.Results, err)
+	}
+}

@@ -15,6 +15,7 @@ type equation struct {
 	owner    player
 	operands []int
 	actions  *actionSet // not nil for a modality, which has one operand
+	step     *expr      // its action formula
 	// Of the fixpoints that an endless play passes again and again, the one with the
 	// lowest priority decides: the prover wins if that is even, a greatest fixpoint.
 	priority int
@@ -216,7 +217,7 @@ func (c *compiler) regular(o origin, r *expr, who player, next, priority int) in
 		return id
 	}
 	id := c.add(o, who, next)
-	c.equations[id].actions = c.action(r, o.scope)
+	c.equations[id].actions, c.equations[id].step = c.action(r, o.scope), r
 	return id
 }
 

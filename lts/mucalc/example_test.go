@@ -35,5 +35,5 @@ func ExampleFormula_RespectsBranching() {
 	fmt.Println(mucalc.MustParse("[true*.a]<b>true").RespectsBranching())
 	// Output:
 	// <nil>
-	// formula:1:10: <b>true may tell apart systems that differ only in internal steps: a visible step must follow a repetition that allows internal ones, as in true*.a or (!b)*.a
+	// formula:1:10: <b>true may tell apart systems that differ only in internal steps: the step b must follow a repetition that allows internal ones, as in true*.a or (!b)*.a
 }

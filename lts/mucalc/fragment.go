@@ -63,10 +63,11 @@ func (c *classifier) requireStable(s shape) {
 	if s.kind == stable {
 		return
 	}
-	if c.equations[s.blame].actions.has(int(lts.Internal)) {
-		c.refuse(s.blame, "a step that may be internal must be repeated, as in true* or (!a)*")
+	e := &c.equations[s.blame]
+	if step := c.source.quote(e.step, e.scope); e.actions.has(int(lts.Internal)) {
+		c.refuse(s.blame, "the step "+step+" may be internal, so it must be repeated, as in true* or (!a)*")
 	} else {
-		c.refuse(s.blame, "a visible step must follow a repetition that allows internal ones, as in true*.a or (!b)*.a")
+		c.refuse(s.blame, "the step "+step+" must follow a repetition that allows internal ones, as in true*.a or (!b)*.a")
 	}
 }
 
