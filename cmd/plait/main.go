@@ -20,6 +20,7 @@ func newRoot() *cobra.Command {
 	root := group("plait", "Check transition systems, product families and concurrent programs",
 		newLTSCommand(),
 		newRefineCommand(),
+		newTCCPCommand(),
 		newFTSCommand(),
 		newVetCommand(),
 	)
