@@ -150,8 +150,8 @@ func isStuck(store constraint.Store, p process) bool {
 }
 
 // awaited reports whether a patient environment should fill the next cell of an
-// input: that is, unless all the agents that can get to it have cells to read first.
-func (c *configuration) awaited(i int) bool {
+// input: that is, unless all the agents that may read it have cells to read first.
+func (c *configuration) awaited(i int, known demands) bool {
 	next, ok := c.store.Walk(c.inputs[i]).(constraint.Var)
 	if !ok {
 		return true
@@ -159,9 +159,9 @@ func (c *configuration) awaited(i int) bool {
 	behind := false
 	for _, p := range c.agents {
 		for j, value := range p.values {
-			switch distance := c.distance(value, next); {
-			case distance == unbounded || distance > 0 && isStuck(c.store, p):
-			case distance == 0 || distance < (use{p.Agent, p.Free[j]}).lookahead():
+			switch u, distance := (use{p.Agent, p.Free[j]}), c.distance(value, next); {
+			case distance >= known.of(u) || isStuck(c.store, p):
+			case distance == 0 || distance < u.lookahead():
 				return true
 			default:
 				behind = true

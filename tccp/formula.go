@@ -129,3 +129,34 @@ func (p *property) letter(c *configuration) (uint64, error) {
 }
 
 func holdsIn(letter uint64, atom ltl.Atom) bool { return letter>>atom.Value.(int)&1 != 0 }
+
+// refutedAt returns the first position after which the formula is plainly false
+// whatever follows or, if there is none, the last.
+func (p *property) refutedAt(letters []uint64) (position int, found bool) {
+	negation, err := ltl.Translate(ltl.Not(p.formula))
+	if err != nil {
+		return len(letters) - 1, false
+	}
+	states := map[int]bool{0: true}
+	for position, ours := range letters {
+		var letter uint64
+		for i, atom := range negation.Atoms {
+			if holdsIn(ours, atom) {
+				letter |= 1 << i
+			}
+		}
+		next := map[int]bool{}
+		for state := range states {
+			for _, edge := range negation.States[state] {
+				if !edge.Admits(letter) {
+					continue
+				}
+				if next[edge.To] = true; negation.AcceptsAll(edge.To) {
+					return position, true
+				}
+			}
+		}
+		states = next
+	}
+	return len(letters) - 1, false
+}

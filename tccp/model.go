@@ -40,8 +40,9 @@ func (m *model) size() int64 { return m.bytes + m.table.Bytes() }
 
 // A decision is all that is chosen in one tick.
 type decision struct {
-	moves  []int             // the answers to the agents' choices
-	values []constraint.Term // for the inputs
+	moves   []int             // the answers to the agents' choices
+	values  []constraint.Term // for the inputs
+	written []string          // those that filled a cell, as Door=open
 }
 
 // eachTick shows visit every way in which c can take a tick: the configuration
@@ -51,7 +52,7 @@ func (m *model) eachTick(c *configuration, visit func(*configuration, decision) 
 	if err != nil {
 		return err
 	}
-	return eachChoice(func(choose chooser) error {
+	return eachChoice(choicesFor(m.maxStates), func(choose chooser) error {
 		next, d := c.clone(), decision{values: make([]constraint.Term, len(m.inputs))}
 		noted := func(n int) int {
 			d.moves = append(d.moves, choose(n))
@@ -59,7 +60,12 @@ func (m *model) eachTick(c *configuration, visit func(*configuration, decision) 
 		}
 		_, err := next.tick(moves, noted, func() ([]tell, error) {
 			return next.feed(m.inputs, func(i int) constraint.Term {
-				d.values[i] = m.offer(next, i, choose)
+				if pick, offered := m.offer(next, i, choose); offered {
+					d.values[i] = m.inputs[i].values[pick]
+					if d.values[i] != nil && next.vacant(i) {
+						d.written = append(d.written, m.inputs[i].texts[pick])
+					}
+				}
 				return d.values[i]
 			})
 		})
@@ -72,16 +78,16 @@ func (m *model) eachTick(c *configuration, visit func(*configuration, decision) 
 	})
 }
 
-// offer picks a value for an input, or nil for a pause.
-func (m *model) offer(c *configuration, i int, choose chooser) constraint.Term {
+// offer picks one of an input's values, unless a patient environment waits.
+func (m *model) offer(c *configuration, i int, choose chooser) (pick int, offered bool) {
 	values := m.inputs[i].values
 	switch {
-	case m.patient && !c.awaited(i):
-		return nil
+	case m.patient && !c.awaited(i, m.demands):
+		return 0, false
 	case !c.vacant(i) && !slices.Contains(values, nil):
-		return values[0] // none will be used
+		return 0, true // none will be used
 	}
-	return values[choose.among(len(values))]
+	return choose.among(len(values)), true
 }
 
 func (m *model) successors(state uint32) (targets []uint32, err error) {

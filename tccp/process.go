@@ -146,6 +146,8 @@ func enter(d *syntax.Declaration, args []constraint.Term, computed func(i int) b
 	return body(d, parameters, fresh), equations
 }
 
+func never(int) bool { return false }
+
 func (p process) fact() constraint.Fact {
 	return constraint.FactOf(p.Label, constraint.Tuple(p.values...))
 }

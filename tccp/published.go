@@ -1,6 +1,8 @@
 package tccp
 
 import (
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/plait-go/plait/tccp/internal/canon"
@@ -13,24 +15,26 @@ const maxTermText = 8 << 10
 
 // A published structure is the graph of one declaration as Lescaylle and
 // Villanueva define it. No solver has a say in it: every guard goes both ways.
-// Nodes are numbered as they are met, and expanded on demand.
+// Nodes are numbered as they are met.
 type published struct {
 	declaration *syntax.Declaration
 	nodes       []*node
 	numbers     map[string]uint32 // by canonical key
 	table       canon.Table
-	maxNodes    int
-	bytes       int64
+	edges       map[[2]uint32]*edge
+	possible    int // edges
+	// effort counts the agents and constraints of all the successors made, new or not.
+	effort, maxEffort, maxNodes, maxChoices int
+	bytes                                   int64
 }
 
 // A node's variables are numbered from 0 in canonical order, and named by names.
 type node struct {
-	agents      []process
-	store       constraint.Constraint
-	guards      []assumption
-	names       []string
-	transitions []*transition
-	expanded    bool
+	agents []process
+	store  constraint.Constraint
+	guards []assumption
+	names  []string
+	edges  []*edge
 }
 
 // An assumption is a guard that is taken to be entailed, or not to be.
@@ -42,68 +46,68 @@ type assumption struct {
 	now   bool
 }
 
-// A transition is a tick from a node. Its variables are the node's, and then those
-// that the tick makes.
-type transition struct {
-	to uint32
-	// asked is judged in the store before the tick, and decided in that after it.
-	asked, decided []assumption
-	told           []tell // by tells, heads and arithmetic in arguments
-	choices        []choice
-	made           []string         // the names of the new variables
-	origin         []constraint.Var // the variable that each of the target's is
-	possible       bool
-}
-
-// A choice is the head that a call took, of several.
-type choice struct {
-	tell
-	// rivals are the other heads if this is the first, which is also taken, and
-	// clashes, when the store admits none.
-	rivals []constraint.Constraint
+// An edge leads to a node, from a successor that is a renaming of it.
+type edge struct {
+	to       uint32
+	names    []string // the successor's, for each variable of that node
+	possible bool
 }
 
 func newPublished(d *syntax.Declaration, maxNodes int) *published {
 	root := &node{names: d.Names[:len(d.Parameters)]}
-	return &published{declaration: d, nodes: []*node{root}, numbers: map[string]uint32{}, maxNodes: maxNodes}
+	s := &published{declaration: d, nodes: []*node{root}, numbers: map[string]uint32{}, edges: map[[2]uint32]*edge{}}
+	s.allow(maxNodes)
+	return s
+}
+
+// effortPerNode makes the bound on nodes bound the time too. Where asks pile up,
+// each node has more successors than the last, and few of them are new.
+const effortPerNode = 64
+
+// allow sets the bounds for a search of up to maxNodes nodes.
+func (s *published) allow(maxNodes int) {
+	s.maxNodes, s.maxChoices = maxNodes, choicesFor(maxNodes)
+	s.effort, s.maxEffort = 0, effortPerNode*min(max(maxNodes, 256), math.MaxInt/effortPerNode)
 }
 
 func (s *published) size() int64 { return s.bytes + s.table.Bytes() }
 
-// expand gives a node its transitions: all of them, or those before a limit.
-func (s *published) expand(number uint32) ([]*transition, error) {
+// eachSuccessor shows visit every successor of a node or, if there is a situation,
+// those that can follow from it.
+func (s *published) eachSuccessor(number uint32, from *situation, visit func(*successor) error) error {
 	parent := s.nodes[number]
 	if number > 0 && len(parent.agents) == 0 {
-		parent.expanded = true // the run is over
+		return nil
 	}
-	if parent.expanded {
-		return parent.transitions, nil
-	}
-	parent.transitions = nil
 	kept := parent.kept()
-	err := eachChoice(func(choose chooser) error {
-		x := successor{parent: parent, choose: choose, transition: &transition{}, node: node{store: slices.Clip(kept)}}
-		if number == 0 {
-			x.begin(s.declaration)
-		} else {
-			x.step()
+	return eachChoice(s.maxChoices, func(choose chooser) (err error) {
+		x := successor{parent: parent, choose: choose, node: node{store: slices.Clip(kept), names: slices.Clip(parent.names)}}
+		if from != nil {
+			x.witness = from.clone()
 		}
-		if err := s.add(&x); err != nil {
+		if number == 0 {
+			err = x.begin(s.declaration)
+		} else {
+			err = x.step()
+		}
+		switch {
+		case errors.Is(err, errImpossible):
+			return nil
+		case err != nil:
 			return err
 		}
-		parent.transitions = append(parent.transitions, x.transition)
-		return nil
+		return visit(&x)
 	})
-	parent.expanded = err == nil
-	return parent.transitions, err
 }
 
-func (s *published) successors(number uint32) ([]uint32, error) {
-	transitions, err := s.expand(number)
-	targets := make([]uint32, len(transitions))
-	for i, t := range transitions {
-		targets[i] = t.to
-	}
+func (s *published) successors(number uint32) (targets []uint32, err error) {
+	err = s.eachSuccessor(number, nil, func(x *successor) error {
+		to, _, err := s.add(number, x)
+		if err == nil {
+			targets = append(targets, to)
+		}
+		return err
+	})
 	return targets, err
 }
 
@@ -123,131 +127,6 @@ func (n *node) kept() constraint.Constraint {
 	return kept
 }
 
-// A successor is a node in the making, with the transition to it.
-type successor struct {
-	*transition
-	node   node
-	parent *node
-	choose chooser
-	taken  map[string]bool
-}
-
-// fresh adds primes to a name until it is new.
-func (x *successor) fresh(name string) constraint.Var {
-	if x.taken == nil {
-		x.taken = make(map[string]bool, 2*len(x.parent.names))
-		for _, name := range x.parent.names {
-			x.taken[name] = true
-		}
-	}
-	for x.taken[name] {
-		name += "'"
-	}
-	x.taken[name], x.made = true, append(x.made, name)
-	return constraint.Var(len(x.parent.names) + len(x.made) - 1)
-}
-
-func (t *transition) name(parent *node, v constraint.Var) string {
-	if int(v) < len(parent.names) {
-		return parent.names[v]
-	}
-	return t.made[int(v)-len(parent.names)]
-}
-
-// begin enters the declaration, whose parameters are the root's variables.
-func (x *successor) begin(d *syntax.Declaration) {
-	parameters := make([]constraint.Term, len(d.Parameters))
-	for i, slot := range d.Parameters {
-		parameters[i] = slot
-	}
-	x.finish(body(d, parameters, x.fresh).unfold(nil, x.fresh))
-}
-
-func (x *successor) step() {
-	var next []process
-	for _, p := range x.parent.agents {
-		switch p.Kind {
-		case syntax.Tell:
-			told := p.instance(p.Told)
-			x.told, x.node.store = append(x.told, tell{told, p.At}), append(x.node.store, told...)
-		case syntax.Ask:
-			next = x.ask(p).unfold(next, x.fresh)
-		default:
-			next = x.call(p).unfold(next, x.fresh)
-		}
-	}
-	x.finish(next)
-}
-
-func (x *successor) finish(next []process) {
-	x.node.agents, _ = commit(nil, next, x.fresh, func(now process) (process, error) {
-		a := x.assume(now, 0, x.choose(2) == 0)
-		if x.decided = append(x.decided, a); a.yes {
-			return now.branch(0, a.holes), nil
-		}
-		return now.otherwise(), nil
-	})
-	x.node.guards = slices.Concat(x.asked, x.decided)
-}
-
-func (x *successor) assume(p process, i int, yes bool) assumption {
-	g := p.Guards[i]
-	a := assumption{guard: g, test: p.instance(g.Test), yes: yes, now: p.Kind == syntax.Now}
-	for _, hole := range g.Holes {
-		if hole.Binds {
-			a.holes = append(a.holes, x.fresh(p.In.Names[hole.Slot]))
-		} else {
-			a.holes = append(a.holes, p.value(hole.Slot))
-		}
-	}
-	return a
-}
-
-// ask takes one of p's branches or, as the last alternative, none.
-func (x *successor) ask(p process) process {
-	if i := x.choose(len(p.Guards) + 1); i < len(p.Guards) {
-		a := x.assume(p, i, true)
-		x.asked = append(x.asked, a)
-		return p.branch(i, a.holes)
-	}
-	for i := range p.Guards {
-		x.asked = append(x.asked, x.assume(p, i, false))
-	}
-	return p
-}
-
-// call enters one of p's declarations. Neither its head nor the arithmetic in the
-// arguments adds to the node's store.
-func (x *successor) call(p process) process {
-	args := p.arguments(x.fresh)
-	for i, arg := range args {
-		if args[i] = constraint.Simplify(arg); constraint.Contains(args[i], constraint.IsArithmetic) {
-			x.told = append(x.told, tell{constraint.Equation(constraint.Wildcard, args[i]), p.At})
-		}
-	}
-	never := func(int) bool { return false }
-	taken := x.choose.among(len(p.Callees))
-	next, head := enter(p.Callees[taken], args, never, x.fresh)
-	x.told = append(x.told, tell{head, p.At})
-	if len(p.Callees) > 1 {
-		x.choices = append(x.choices, choice{tell{head, p.At}, rivals(p.Callees, taken, args)})
-	}
-	return next
-}
-
-// rivals returns, if the first declaration is taken, the heads of the others
-// matched to the arguments. Their variables are left out, as _.
-func rivals(callees []*syntax.Declaration, taken int, args []constraint.Term) []constraint.Constraint {
-	if taken > 0 {
-		return nil
-	}
-	var heads []constraint.Constraint
-	for _, d := range callees[1:] {
-		heads = append(heads, constraint.Equation(constraint.Tuple(args...), constraint.Map(constraint.Tuple(d.Head...), anonymous)))
-	}
-	return heads
-}
-
 // shown returns the guard with its holes named.
 func (a assumption) shown() constraint.Constraint {
 	return a.test.Map(func(leaf constraint.Term) constraint.Term {
@@ -265,25 +144,51 @@ func (a assumption) word() string {
 	return "not"
 }
 
-// add finds the node that x is a renaming of, or makes it a new one.
-func (s *published) add(x *successor) error {
-	facts, err := x.node.facts()
+// add finds the node that x is a renaming of, or makes it a new one, and joins its
+// parent to it. order has x's variable for each of that node's.
+func (s *published) add(parent uint32, x *successor) (number uint32, order []constraint.Var, err error) {
+	facts, err := x.facts()
 	if err != nil {
-		return err
+		return 0, nil, err
+	}
+	if s.effort += len(facts); s.effort > s.maxEffort {
+		return 0, nil, limit("nodes have too many agents and successors for the bound on nodes")
 	}
 	form := s.table.Form(facts)
 	number, known := s.numbers[form.Key]
 	if !known {
 		if len(s.nodes) >= s.maxNodes {
-			return limitf("the bound of %d nodes was reached", s.maxNodes)
+			return 0, nil, limitf("the bound of %d nodes was reached", s.maxNodes)
 		}
 		number = uint32(len(s.nodes))
 		s.numbers[form.Key], s.nodes = number, append(s.nodes, x.renumbered(form.Order))
 		s.bytes += bytesPerFact * int64(len(facts)+2)
 	}
-	x.to, x.origin = number, form.Order
-	s.bytes += bytesPerFact * int64(len(x.asked)+len(x.decided)+len(x.told)+1)
-	return nil
+	s.join(parent, number, x, form.Order)
+	return number, form.Order, nil
+}
+
+// join keeps one edge between two nodes, with the renaming of the first successor
+// that can happen or, failing that, of the first.
+func (s *published) join(from, to uint32, x *successor, order []constraint.Var) {
+	e := s.edges[[2]uint32{from, to}]
+	if e == nil {
+		e = &edge{to: to, names: x.namesOf(order)}
+		s.edges[[2]uint32{from, to}], x.parent.edges = e, append(x.parent.edges, e)
+		s.bytes += bytesPerFact
+	}
+	if x.witness != nil && !e.possible {
+		e.names, e.possible = x.namesOf(order), true
+		s.possible++
+	}
+}
+
+func (n *node) namesOf(vars []constraint.Var) []string {
+	names := make([]string, len(vars))
+	for i, v := range vars {
+		names[i] = n.names[v]
+	}
+	return names
 }
 
 // bytesPerFact estimates an agent or a constraint in memory, with the collector's slack.
@@ -327,17 +232,17 @@ func (a assumption) fact() constraint.Fact {
 
 // renumbered returns x's node with its variables in the given order.
 func (x *successor) renumbered(order []constraint.Var) *node {
-	n := &node{names: make([]string, len(order))}
-	image := make([]constraint.Term, len(x.parent.names)+len(x.made))
+	n := &node{names: x.namesOf(order)}
+	image := make([]constraint.Term, len(x.names))
 	for i, v := range order {
-		n.names[i], image[v] = x.name(x.parent, v), constraint.Var(i)
+		image[v] = constraint.Var(i)
 	}
 	rename := constraint.Substitution(func(v constraint.Var) constraint.Term { return image[v] })
-	n.store = x.node.store.Map(rename)
-	for _, p := range x.node.agents {
+	n.store = x.store.Map(rename)
+	for _, p := range x.agents {
 		n.agents = append(n.agents, process{p.Agent, mapAll(p.values, rename)})
 	}
-	for _, a := range x.node.guards {
+	for _, a := range x.guards {
 		a.test, a.holes = a.test.Map(rename), mapAll(a.holes, rename)
 		n.guards = append(n.guards, a)
 	}
@@ -346,4 +251,13 @@ func (x *successor) renumbered(order []constraint.Var) *node {
 
 func mapAll(terms []constraint.Term, replace func(constraint.Term) constraint.Term) []constraint.Term {
 	return elements(constraint.Map(constraint.Tuple(terms...), replace))
+}
+
+// denials returns the guards that n's nows found not entailed, if n has asks, which
+// will read that very store.
+func (n *node) denials() []assumption {
+	if !slices.ContainsFunc(n.agents, func(p process) bool { return p.Kind == syntax.Ask }) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(n.guards), func(a assumption) bool { return a.yes || !a.now })
 }

@@ -21,6 +21,8 @@ type replay struct {
 	*interpreter
 	model   *model
 	letters []uint64 // by tick
+	steps   []trace.Step
+	running string // the procedures last named in steps
 }
 
 // clashKey stands for the state after a clash. No other has an empty key.
@@ -61,12 +63,16 @@ func (r *replay) stepTo(key string) error {
 	if err != nil {
 		return err
 	}
-	return r.step(moves, func(n int) (answer int) {
+	err = r.step(moves, func(n int) (answer int) {
 		if len(d.moves) > 0 {
 			answer, d.moves = d.moves[0], d.moves[1:]
 		}
 		return min(answer, n-1) // if the choices differ, so will the state
 	}, d.values)
+	if err == nil || errors.Is(err, constraint.ErrInconsistent) {
+		r.note(d.written)
+	}
+	return err
 }
 
 var errFound = errors.New("found")
@@ -105,11 +111,10 @@ func (m *model) replayClash(goal *syntax.Declaration, path []uint32) (*Run, *tra
 		return nil, nil, cmp.Or(err, errors.New("its store stays consistent"))
 	}
 	run := r.result()
-	t := run.trace("tells clash", r.time())
-	t.Ending = run.ending()
-	return run, t, nil
+	return run, r.trace("tells clash", len(r.steps), run.ending()), nil
 }
 
+// replayLasso stops at the tick that settles the matter, if there is one.
 func (m *model) replayLasso(goal *syntax.Declaration, lasso *liveness.Run) (*Run, *trace.Trace, error) {
 	path := make([]uint32, lasso.States.Len())
 	for i := range path {
@@ -122,27 +127,45 @@ func (m *model) replayLasso(goal *syntax.Declaration, lasso *liveness.Run) (*Run
 	if m.formula.Holds(lasso.Lasso(func(atom ltl.Atom, i int) bool { return holdsIn(r.letters[i], atom) })) {
 		return nil, nil, errors.New("the formula holds on its run")
 	}
-	run := r.result()
-	t := run.trace(m.formula.String()+" does not hold", lasso.Loop)
-	if lasso.Ending == liveness.Open {
-		t.Ending = []string{"the formula is false whatever happens next"}
+	title := "the formula " + m.formula.String()
+	last, settled := m.refutedAt(r.letters)
+	if !settled && lasso.Ending == liveness.Cycles {
+		return r.result(), r.trace(title, lasso.Loop, nil), nil
 	}
-	return run, t, nil
+	if r, err = m.follow(goal, path[:last+1]); err != nil {
+		return nil, nil, err
+	}
+	return r.result(), r.trace(title, last, []string{fmt.Sprintf("by tick %d it is false, whatever follows", last)}), nil
 }
 
-// trace has a step for each tick after the first; those after loop repeat.
-func (r *Run) trace(title string, loop int) *trace.Trace {
-	t := &trace.Trace{Title: title, Actors: r.variables}
-	steps := []trace.Step{}
-	for i, tick := range r.Ticks[1:] {
-		step := trace.Step{Event: cmp.Or(strings.Join(tick.Store, ", "), "(nothing new)")}
-		for actor, name := range r.variables {
-			if value := tick.Values[name]; value != r.Ticks[i].Values[name] {
-				step.Changes = append(step.Changes, trace.Change{Actor: actor, Status: trace.Status{Label: cmp.Or(value, "_")}})
-			}
-		}
-		steps = append(steps, step)
+// trace has the steps so far, of which those from loop on repeat for ever.
+func (r *replay) trace(title string, loop int, ending []string) *trace.Trace {
+	return &trace.Trace{
+		Title: title, Actors: append(slices.Clone(r.run.variables), "running"),
+		Steps: append([]trace.Step{}, r.steps[:loop]...), Cycle: r.steps[loop:], Ending: ending,
 	}
-	t.Steps, t.Cycle = steps[:loop], steps[loop:]
-	return t
+}
+
+// note describes the tick just taken: what the environment wrote, which values
+// changed, and which procedures have agents in it.
+func (r *replay) note(inputs []string) {
+	now, before := r.run.Ticks[r.time()], r.run.Ticks[r.time()-1]
+	step := trace.Step{Event: strings.Join(append([]string{"tick"}, inputs...), " ")}
+	change := func(actor int, label string) {
+		step.Changes = append(step.Changes, trace.Change{Actor: actor, Status: trace.Status{Label: label}})
+	}
+	for actor, name := range r.run.variables {
+		if value := now.Values[name]; value != before.Values[name] {
+			change(actor, cmp.Or(value, "_"))
+		}
+	}
+	var procedures []string
+	for _, p := range r.agents {
+		procedures = append(procedures, p.In.Title)
+	}
+	if running := strings.Join(slices.Compact(procedures), ", "); running != r.running && r.run.Ending == Running {
+		r.running = running
+		change(len(r.run.variables), cmp.Or(running, "nothing"))
+	}
+	r.steps = append(r.steps, step)
 }

@@ -190,6 +190,8 @@ func (r *Run) ending() []string {
 		return lines
 	case Suspended:
 		return []string{fmt.Sprintf("suspended at tick %d: %s", last.Time, strings.Join(last.Agents, ", "))}
+	case Finished:
+		return []string{fmt.Sprintf("finished at tick %d", last.Time)}
 	}
-	return []string{fmt.Sprintf("%s at tick %d", r.Ending, last.Time)}
+	return []string{fmt.Sprintf("stopped at tick %d, with agents left", last.Time)}
 }

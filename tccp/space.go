@@ -10,12 +10,13 @@ import (
 	"github.com/plait-go/plait/tccp/internal/constraint"
 )
 
-// Limits on one state of a search. A program that keeps growing passes them long
-// before it would reach the bound on states.
-const (
-	maxAgents     = 1000
-	maxSuccessors = 1 << 16
-)
+// maxAgents bounds one state of a search. A program that keeps growing passes it
+// long before it would reach the bound on states.
+const maxAgents = 1000
+
+// choicesFor bounds the successors of one state, which can double with each agent,
+// in proportion to the bound on states.
+func choicesFor(maxStates int) int { return min(max(maxStates, 1<<8), 1<<16) }
 
 // A limit is an error that leaves a search incomplete, and not in error.
 type limit string
@@ -30,11 +31,11 @@ func isLimit(err error) bool {
 }
 
 // eachChoice calls try once for each sequence of answers that its chooser can
-// give, in lexicographic order.
-func eachChoice(try func(choose chooser) error) error {
+// give, in lexicographic order. More than most are a limit.
+func eachChoice(most int, try func(choose chooser) error) error {
 	type digit struct{ answer, of int }
 	var digits []digit
-	for range maxSuccessors {
+	for range most {
 		asked := 0
 		err := try(func(n int) int {
 			if asked++; asked > len(digits) {
@@ -50,7 +51,7 @@ func eachChoice(try func(choose chooser) error) error {
 		}
 		digits[len(digits)-1].answer++
 	}
-	return limitf("a state has more than %d successors", maxSuccessors)
+	return limitf("a state has more than %d successors", most)
 }
 
 // A space is a search.Model, for one goroutine, whose states are numbers that its

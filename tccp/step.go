@@ -126,25 +126,34 @@ func (c *configuration) branches(ask process) ([]move, error) {
 	return moves, nil
 }
 
-// callees offers the declarations whose heads the store admits. If there is none
-// it offers the first, whose head then clashes.
 func (c *configuration) callees(call process) ([]move, error) {
 	args := call.arguments(c.fresh)
 	computed := func(i int) bool { return constraint.Contains(call.Args[i], constraint.IsArithmetic) }
-	var all, admitted []move
+	callees, err := admittedCallees(c.store, call, args)
+	moves := make([]move, len(callees))
+	for i, d := range callees {
+		moves[i].next, moves[i].told = enter(d, args, computed, c.fresh)
+	}
+	return moves, err
+}
+
+// admittedCallees returns the declarations whose heads can match a call's arguments.
+// If there is none it returns the first, whose head then clashes.
+func admittedCallees(store constraint.Store, call process, args []constraint.Term) ([]*syntax.Declaration, error) {
+	if len(call.Callees) == 1 {
+		return call.Callees, nil
+	}
+	var admitted []*syntax.Declaration
 	for _, d := range call.Callees {
-		next, head := enter(d, args, computed, c.fresh)
-		if all = append(all, move{head, next}); len(call.Callees) == 1 {
-			break
-		}
-		if ok, err := c.store.Admits(head); err != nil {
+		_, head := enter(d, args, never, func(string) constraint.Var { return store.Fresh() })
+		if ok, err := store.Admits(head); err != nil {
 			return nil, located(call.At, err)
 		} else if ok {
-			admitted = append(admitted, move{head, next})
+			admitted = append(admitted, d)
 		}
 	}
 	if len(admitted) == 0 {
-		return all[:1], nil
+		return call.Callees[:1], nil
 	}
 	return admitted, nil
 }

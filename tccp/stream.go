@@ -26,6 +26,7 @@ type input struct {
 	name     string
 	variable constraint.Var
 	values   []constraint.Term // nil is a pause
+	texts    []string          // for each value, as in Door=open
 }
 
 func parseInputs(goal *syntax.Declaration, given []Input) ([]input, error) {
@@ -41,8 +42,9 @@ func parseInputs(goal *syntax.Declaration, given []Input) ([]input, error) {
 		if len(in.Values) == 0 {
 			return nil, fmt.Errorf("input %s has no values", in.Stream)
 		}
-		values := make([]constraint.Term, len(in.Values))
+		values, texts := make([]constraint.Term, len(in.Values)), make([]string, len(in.Values))
 		for i, text := range in.Values {
+			texts[i] = in.Stream + "=" + strings.TrimSpace(text)
 			if strings.TrimSpace(text) == Pause {
 				continue
 			}
@@ -50,7 +52,7 @@ func parseInputs(goal *syntax.Declaration, given []Input) ([]input, error) {
 				return nil, err
 			}
 		}
-		inputs = append(inputs, input{in.Stream, variable, values})
+		inputs = append(inputs, input{in.Stream, variable, values, texts})
 	}
 	return inputs, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -122,14 +121,14 @@ func markedGraph(ctx context.Context, d *syntax.Declaration, opts StructureOptio
 	unmarked := incomplete
 	if incomplete == "" {
 		// The marks are an aside here, and get a fraction of the effort of pruning.
-		p := newPruner(s, 10*(len(s.nodes)+numberedFirst))
+		p := newPruner(s, true, 10*(len(s.nodes)+numberedFirst))
 		unmarked, err = opts.explore(ctx, &space{successors: p.successors, bytes: p.size})
 		if _, refused := errors.AsType[*constraint.Refusal](err); refused {
 			unmarked = err.Error()
 		} else if err != nil {
 			return nil, err
 		}
-		if p.doubtful == 0 {
+		if p.allPossible() {
 			unmarked = ""
 		}
 	}
@@ -139,33 +138,33 @@ func markedGraph(ctx context.Context, d *syntax.Declaration, opts StructureOptio
 }
 
 func prunedGraph(ctx context.Context, d *syntax.Declaration, opts StructureOptions) (*Graph, error) {
-	s := newPublished(d, numberedFirst)
-	if _, err := opts.explore(ctx, &space{successors: s.successors, bytes: s.size}); err != nil {
+	s := newPublished(d, min(numberedFirst, opts.MaxNodes))
+	unfinished, err := opts.explore(ctx, &space{successors: s.successors, bytes: s.size})
+	if err != nil {
 		return nil, err
 	}
-	s.maxNodes = math.MaxInt32 // it now grows only beside the pruner's states
-	p := newPruner(s, opts.MaxNodes)
+	p := newPruner(s, unfinished == "", opts.MaxNodes)
 	incomplete, err := opts.explore(ctx, &space{successors: p.successors, bytes: p.size})
 	if err != nil {
 		return nil, err
 	}
 	g := s.graph(true, true)
-	if p.doubtful != 0 || len(g.Nodes) > opts.MaxNodes {
+	if !p.allPossible() {
 		g.Incomplete = incomplete
 	}
 	return g, nil
 }
 
-// graph turns s into text. If judged, transitions not found possible are impossible.
+// graph turns s into text. If judged, edges not found possible are impossible.
 func (s *published) graph(judged, prune bool) *Graph {
 	g := &Graph{Name: s.declaration.Name, Line: s.declaration.At.Line, Edges: []Edge{}}
 	reached := make([]bool, len(s.nodes))
 	reached[0] = true
 	for from, n := range s.nodes {
-		for _, t := range n.distinctTransitions() {
-			reached[t.to] = reached[t.to] || t.possible
-			if t.possible || !prune {
-				g.Edges = append(g.Edges, Edge{from, int(t.to), t.renaming(n, s.nodes[t.to]), judged && !t.possible})
+		for _, e := range n.edges {
+			reached[e.to] = reached[e.to] || e.possible
+			if e.possible || !prune {
+				g.Edges = append(g.Edges, Edge{from, int(e.to), e.renaming(s.nodes[e.to]), judged && !e.possible})
 			}
 		}
 	}
@@ -181,25 +180,10 @@ func (s *published) graph(judged, prune bool) *Graph {
 	return g
 }
 
-// distinctTransitions returns one transition to each successor: a possible one if
-// there is any.
-func (n *node) distinctTransitions() []*transition {
-	var distinct []*transition
-	place := map[uint32]int{}
-	for _, t := range n.transitions {
-		if i, seen := place[t.to]; !seen {
-			place[t.to], distinct = len(distinct), append(distinct, t)
-		} else if t.possible && !distinct[i].possible {
-			distinct[i] = t
-		}
-	}
-	return distinct
-}
-
-func (t *transition) renaming(from, to *node) map[string]string {
+func (e *edge) renaming(to *node) map[string]string {
 	renaming := map[string]string{}
-	for i, v := range t.origin {
-		if name := t.name(from, v); name != to.names[i] {
+	for i, name := range e.names {
+		if name != to.names[i] {
 			renaming[name] = to.names[i]
 		}
 	}

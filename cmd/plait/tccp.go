@@ -117,6 +117,7 @@ func newTCCPCheckCommand() *cobra.Command {
 	var opts tccp.CheckOptions
 	var inputs []string
 	var saved traceFlag
+	var bounds boundFlags
 	cmd := &cobra.Command{
 		Use:   "check FILE",
 		Short: "Check an LTL formula on every run of a goal",
@@ -135,6 +136,8 @@ true where the store entails it; a stream stands for its last bound cell.`,
 			if opts.Inputs, err = tccpInputs(cmd, inputs); err != nil {
 				return err
 			}
+			limits := bounds.ltsOptions(cmd)
+			opts.MaxStates, opts.MaxMemory, opts.Progress = limits.MaxStates, limits.MaxMemory, limits.Progress
 			return checkTCCP(cmd, args[0], opts, saved)
 		},
 	}
@@ -143,7 +146,8 @@ true where the store entails it; a stream stands for its last bound cell.`,
 	flags.Var(tccpFormula{&opts.Formula}, "ltl", "check `FORMULA` (default: only that no tells clash)")
 	flags.StringArrayVar(&inputs, "input", nil, "`STREAM=A,B,...`: write any of these values on a stream at each tick; - is a pause (repeatable)")
 	flags.BoolVar(&opts.Patient, "patient", false, "make inputs wait while the program has cells left to read")
-	flags.IntVar(&opts.MaxStates, "max-states", tccp.DefaultMaxStates, "give up, as incomplete, past `N` states")
+	bounds.register(cmd)
+	flags.Lookup("max-states").DefValue = strconv.Itoa(tccp.DefaultMaxStates)
 	saved.register(cmd)
 	return cmd
 }
@@ -167,7 +171,6 @@ func checkTCCP(cmd *cobra.Command, path string, opts tccp.CheckOptions, saved tr
 	if err != nil {
 		return err
 	}
-	opts.Progress = progress(cmd)
 	result, err := program.Check(cmd.Context(), opts)
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 func newTCCPGraphCommand() *cobra.Command {
 	var opts tccp.StructureOptions
 	var out structureOutput
+	var bounds boundFlags
 	cmd := &cobra.Command{
 		Use:   "graph FILE",
 		Short: "Build the tccp Structure: a graph for each declaration",
@@ -35,7 +36,8 @@ edges that the solver shows cannot happen are marked, or with --prune left out.`
 			if err != nil {
 				return err
 			}
-			opts.Progress = progress(cmd)
+			limits := bounds.ltsOptions(cmd)
+			opts.MaxNodes, opts.MaxMemory, opts.Progress = limits.MaxStates, limits.MaxMemory, limits.Progress
 			structure, err := program.Structure(cmd.Context(), opts)
 			if err != nil {
 				return err
@@ -49,7 +51,9 @@ edges that the solver shows cannot happen are marked, or with --prune left out.`
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Prune, "prune", false, "leave out the nodes and edges that cannot happen")
 	flags.StringVar(&opts.Only, "only", "", "build the graph of the procedure `NAME` alone")
-	flags.IntVar(&opts.MaxNodes, "max-nodes", tccp.DefaultMaxNodes, "give up on a graph, as incomplete, past `N` nodes")
+	bounds.register(cmd)
+	flags.Lookup("max-states").Hidden = true // here it goes by the next name
+	flags.UintVar(&bounds.states, "max-nodes", tccp.DefaultMaxNodes, "give up, with status 3, when a graph has `N` nodes")
 	flags.StringVarP(&out.path, "output", "o", standardStream, "write to `FILE`")
 	flags.StringVar(&out.format, "format", "", "write `FORMAT`: text, json, dot, svg or aut (default: as the output's name ends, or text)")
 	return cmd

@@ -5,9 +5,12 @@ import (
 	"slices"
 )
 
-// MaxProjection bounds the symbols in a projected term. A search whose states
-// keep growing would otherwise take quadratic time to reach its bound.
-const MaxProjection = 10_000
+// Limits on a projection. A search whose states keep growing would otherwise get
+// ever slower on the way to its bound.
+const (
+	maxSymbols         = 10_000
+	maxProjectedBounds = 200
+)
 
 // A Projection is a store cut down to what it says about one term.
 type Projection struct {
@@ -25,7 +28,9 @@ func (s *solver) Project(t Term) (p Projection, err error) {
 	err = s.attempt(func() bool {
 		p = Projection{Store: c.to, Term: c.copy(t, true)}
 		c.copyResidue()
-		c.to.restrict(c.live)
+		if c.to.restrict(c.live); len(c.to.bounds) > maxProjectedBounds {
+			s.refuse(ErrTooLarge)
+		}
 		p.Facts = c.to.facts(p.Term)
 		c.to.trail = nil
 		return false
@@ -44,7 +49,7 @@ type copier struct {
 }
 
 func (c *copier) copy(t Term, live bool) Term {
-	if c.symbols++; c.symbols > MaxProjection {
+	if c.symbols++; c.symbols > maxSymbols {
 		c.from.refuse(ErrTooLarge)
 	}
 	switch t := c.from.walk(t).(type) {
@@ -139,17 +144,15 @@ func (s *solver) Forget(t Term) error {
 // restrict eliminates from the residue the variables that are not live.
 //
 // A disequality on a dead variable can go if that variable has infinitely many
-// values whatever the live ones are. One that is wedged between live ones may be
-// left with a single value, so it stays, and becomes live.
+// values whatever the live ones are. One that is wedged between live ones, by bounds
+// that are not strict, may be left with a single value: it stays, and becomes live.
 func (s *solver) restrict(live map[Var]bool) {
 	if s.size() == 0 {
 		return
 	}
 	isDead := func(v Var) bool { return !live[v] }
-	wedged := maps.Clone(live)
-	bounds := dropOneSided(s.bounds, isDead)
-	spread(wedged, boundGroups(bounds))
-	bounds = slices.DeleteFunc(bounds, func(b bound) bool { return !wedged[b.parts[0].v] })
+	bounds, _ := bearingOn(live, s.bounds)
+	_, wedged := bearingOn(live, slices.DeleteFunc(slices.Clone(bounds), func(b bound) bool { return b.strict }))
 
 	unequal := s.solvedDisequalities()
 	for _, t := range slices.Concat(s.atoms, sidesOf(unequal)) {
@@ -161,6 +164,15 @@ func (s *solver) restrict(live map[Var]bool) {
 	}
 	s.restrictAtoms(isDead)
 	s.restrictUnequal(unequal, isDead)
+}
+
+// bearingOn returns the bounds that say something about the live variables, and
+// those variables with the others in them.
+func bearingOn(live map[Var]bool, bounds []bound) ([]bound, map[Var]bool) {
+	linked := maps.Clone(live)
+	bounds = dropOneSided(bounds, func(v Var) bool { return !live[v] })
+	spread(linked, boundGroups(bounds))
+	return slices.DeleteFunc(bounds, func(b bound) bool { return !linked[b.parts[0].v] }), linked
 }
 
 func sidesOf(pairs [][2]Term) []Term {
@@ -195,15 +207,20 @@ func (s *solver) solvedDisequalities() [][2]Term {
 	return solved
 }
 
+// restrictUnequal keeps the disequalities on live variables that the rest of the
+// store does not imply.
 func (s *solver) restrictUnequal(solved [][2]Term, isDead func(Var) bool) {
-	s.unequal = nil
-	for _, pair := range solved {
-		dead := false
+	kept := slices.DeleteFunc(solved, func(pair [2]Term) (dead bool) {
 		s.eachUnbound(Tuple(pair[0], pair[1]), func(v Var) { dead = dead || isDead(v) })
-		if q := (query{solver: s}); !dead && !q.excludes(Primitive{Unequal, pair[0], pair[1]}) {
-			s.unequal = append(s.unequal, pair)
+		return dead
+	})
+	for i := len(kept) - 1; i >= 0; i-- {
+		s.unequal = slices.Concat(kept[:i], kept[i+1:])
+		if q := (query{solver: s}); q.excludes(Primitive{Unequal, kept[i][0], kept[i][1]}) {
+			kept = s.unequal
 		}
 	}
+	s.unequal = kept
 }
 
 // restrictAtoms keeps the combinations of atoms that have no dead variable.

@@ -93,12 +93,13 @@ func (s *solver) evaluate(t Term) (_ Term, err error) {
 		return s.Fresh(), nil
 	case *Compound:
 		if !t.Arithmetic {
-			return t.mapArgs(func(arg Term) Term {
+			image := t.mapArgs(func(arg Term) Term {
 				if err == nil {
 					arg, err = s.evaluate(arg)
 				}
 				return arg
-			}), err
+			})
+			return image, err
 		}
 		sum, err := s.compute(t)
 		if err != nil {

@@ -35,7 +35,8 @@ func (d *Declaration) Observable(name string, at Position) (constraint.Var, erro
 func (d *Declaration) query(source, text string, resolve func(*resolver, *Guard)) (err error) {
 	defer catch(&err)
 	p := newParser(source, text)
-	parsed := &Guard{At: p.token.at, Test: p.constraint()}
+	parsed := &Guard{At: p.token.at}
+	parsed.Test = p.constraint()
 	p.end()
 	r := &resolver{Declaration: &Declaration{}, occurrences: p.occurrences, scope: map[string]constraint.Var{}}
 	for _, name := range d.Observed() {

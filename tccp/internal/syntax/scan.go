@@ -155,7 +155,8 @@ func (s *scanner) number() string {
 
 // quoted reads text in single or double quotes, with Go's escapes.
 func (s *scanner) quoted() string {
-	at, quote := s.at, s.take(1)[0]
+	at := s.at
+	quote := s.take(1)[0]
 	var text []byte
 	for s.rest != "" && inLine(rune(s.rest[0])) {
 		if s.rest[0] == quote {
