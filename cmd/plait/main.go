@@ -22,6 +22,7 @@ func newRoot() *cobra.Command {
 		newRefineCommand(),
 		newTCCPCommand(),
 		newFTSCommand(),
+		newGoCommand(),
 		newVetCommand(),
 	)
 	root.Long = root.Short + `.

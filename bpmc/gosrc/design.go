@@ -1,0 +1,70 @@
+package gosrc
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/plait-go/plait/bpmc/gosrc/internal/vm"
+	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/lts"
+)
+
+func (l *label) action() string { return cmp.Or(l.event, lts.Tau) }
+
+// buildLTS keeps the graph's numbers for its states.
+func (c *checker) buildLTS(g *search.Graph) *lts.LTS {
+	var b lts.Builder
+	b.AddState(g.States.Len() - 1)
+	for state, flags := range g.Flags {
+		for edge := g.First[state]; edge < g.First[state+1]; edge++ {
+			b.Add(state, c.byNumber[g.Labels[edge]].action(), int(g.To[edge]))
+		}
+		if flags&faulty != 0 {
+			b.SetNote(state, lts.Note{Marks: []string{"bad: a step from here panics or fails"}})
+		}
+	}
+	return b.Build()
+}
+
+func (c *checker) judgeDesign(ctx context.Context, g *search.Graph, whole bool) error {
+	if c.Design == nil || !c.wants(Refinement) {
+		return nil
+	}
+	model := c.Refinement
+	if !whole { // a state that is not expanded would seem to refuse everything
+		if model == lts.FailuresDivergences { // and here even a trace may be excused
+			return nil
+		}
+		model = lts.Traces
+	}
+	program := c.buildLTS(g)
+	r, err := lts.Refines(ctx, program, c.Design, model, lts.Options{MaxMemory: c.MaxMemory})
+	switch {
+	case errors.Is(err, lts.ErrIncomplete) || err != nil && ctx.Err() != nil:
+		if whole {
+			c.addReason(err.Error())
+		}
+		return nil
+	case err != nil || r.Holds:
+		return err
+	}
+	f := Finding{Kind: Refinement, Message: "the program does not refine its design"}
+	f.Trace = c.tellRun(f.Message, c.movesOf(g, program, r.Path), c.movesOf(g, program, r.Cycle))
+	f.Trace.Ending = []string{r.Reason}
+	c.result.Findings = append(c.result.Findings, f)
+	return nil
+}
+
+// movesOf finds moves for transitions of the LTS that was built from g.
+func (c *checker) movesOf(g *search.Graph, l *lts.LTS, transitions []uint32) []vm.Move {
+	var edges []uint32
+	for _, t := range transitions {
+		edge := g.First[l.Graph().Source(t)]
+		for g.To[edge] != l.To[t] || c.byNumber[g.Labels[edge]].action() != l.Actions[l.Action[t]] {
+			edge++
+		}
+		edges = append(edges, edge)
+	}
+	return c.moves(g, edges)
+}

@@ -1,0 +1,5 @@
+package slices
+
+import "machine"
+
+func overlaps[E any](a, b []E) bool { return machine.Overlap(a, b) }

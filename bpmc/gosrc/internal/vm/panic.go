@@ -1,0 +1,141 @@
+package vm
+
+import (
+	"go/token"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// unwinding says why a frame is running its deferred calls. A frame may do both:
+// a panic in a call that Goexit runs can be recovered, but the Goexit goes on.
+type unwinding uint8
+
+const (
+	panicking unwinding = 1 << iota
+	exiting
+)
+
+const nilDereference = runtimeError("runtime error: invalid memory address or nil pointer dereference")
+
+// The cells of a deferred call. Its arguments follow them.
+const (
+	deferredEarlier = iota // its N is the position of the defer statement
+	deferredFunction
+	deferredArguments
+)
+
+func (c *compiler) deferStatement(in *ssa.Defer) func() {
+	m, at, find := c.Machine, c.newSite(), c.callee(&in.Call)
+	stack := nowhere // the body of a range over a function defers to the frame around it
+	if in.DeferStack != nil {
+		stack = c.arg(in.DeferStack).at
+	}
+	return func() {
+		fn, variables := find()
+		f := m.g.top()
+		if stack != nowhere {
+			f = m.frameOf(m.get(stack))
+		}
+		call := m.allocate(at, deferredArguments+len(m.scratch))
+		cells := m.object(call).cells
+		cells[deferredEarlier] = Value{N: uint64(in.Pos()), Ref: f.deferred}
+		if fn != nil {
+			cells[deferredFunction] = Value{Ref: variables, Aux: fn.number}
+		}
+		copy(cells[deferredArguments:], m.scratch)
+		f.deferred = call
+	}
+}
+
+// deferStack names the top frame for frameOf.
+func (m *Machine) deferStack() Value {
+	return Value{N: uint64(m.g.slot)<<32 | uint64(len(m.g.frames)-1)}
+}
+
+func (m *Machine) frameOf(stack Value) *frame {
+	if int(stack.N>>32) != m.g.slot {
+		panic(unsupported("a defer in the body of a range loop that runs on another goroutine"))
+	}
+	return &m.g.frames[uint32(stack.N)]
+}
+
+// callDeferred makes the top frame's last deferred call, if it has one.
+func (m *Machine) callDeferred() bool {
+	f := m.g.top()
+	if f.deferred == 0 {
+		f.deferredAt = token.NoPos
+		return false
+	}
+	cells := m.object(f.deferred).cells
+	f.deferred, f.deferredAt = cells[deferredEarlier].Ref, token.Pos(cells[deferredEarlier].N)
+	m.call(m.functions[cells[deferredFunction].Aux], cells[deferredArguments:], cells[deferredFunction].Ref)
+	return true
+}
+
+func (c *compiler) runDefers() func() {
+	m := c.Machine
+	c.in.repeats = true
+	return func() { m.callDeferred() }
+}
+
+// emitUnwind adds the last instruction of every function, where a frame stays
+// while a panic or Goexit runs its deferred calls.
+func (fn *function) emitUnwind(m *Machine) {
+	fn.code = append(fn.code, instruction{run: m.unwind, result: nowhere, repeats: true})
+}
+
+func (m *Machine) startUnwinding(why unwinding, value Value) {
+	f := m.g.top()
+	f.unwinding, f.panic = f.unwinding&exiting|why, value
+	m.pc = len(m.fn.code) - 1
+}
+
+func (m *Machine) unwind() {
+	if m.callDeferred() {
+		return
+	}
+	f := *m.g.top()
+	switch {
+	case f.unwinding == 0:
+		m.pc = m.fn.recovered
+	case m.pop():
+		m.startUnwinding(f.unwinding, f.panic)
+	case f.unwinding&panicking != 0:
+		m.call(m.function(m.program.Machine.Func("die")), []Value{f.panic}, 0)
+	default:
+		m.exit()
+	}
+}
+
+// throw panics with a run-time error.
+func (m *Machine) throw(message string) {
+	value := m.text(message)
+	value.Aux = m.typeOf(m.program.Machine.Type("RuntimeError").Type()).number
+	m.witnessPanic()
+	m.startUnwinding(panicking, value)
+}
+
+func (c *compiler) panicCall(x argument) func() {
+	m := c.Machine
+	return func() {
+		value := m.get(x.at)
+		if value.Aux == 0 {
+			panic(runtimeError("panic called with nil argument"))
+		}
+		m.witnessPanic()
+		m.startUnwinding(panicking, value)
+	}
+}
+
+// recoverPanic stops the panic of the frame that deferred the present call.
+func (m *Machine) recoverPanic() (value Value) {
+	i := len(m.g.frames) - 2
+	for i > 0 && m.g.frames[i].fn.wrapper && m.g.frames[i].unwinding == 0 {
+		i--
+	}
+	if i >= 0 && m.g.frames[i].unwinding&panicking != 0 {
+		f := &m.g.frames[i]
+		value, f.panic, f.unwinding = f.panic, Value{}, f.unwinding&^panicking
+	}
+	return value
+}

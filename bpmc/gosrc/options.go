@@ -1,0 +1,62 @@
+package gosrc
+
+import (
+	"io"
+
+	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/lts"
+)
+
+// Options add properties to a check, and bound it. The zero value looks for every
+// kind of fault in every schedule.
+type Options struct {
+	// LTL has formulas, in the syntax of package ltl, whose atoms are visible events.
+	// The atom Put matches Put(1) too. A run is read as its sequence of events.
+	LTL []string
+	// Reach has events that must each happen in some schedule.
+	Reach []string
+	// Divergence asks that no run go on for ever without a visible event.
+	Divergence bool
+	// Unfair judges LTL and Divergence on all runs. Otherwise a goroutine, or a case
+	// of a select, that can go on infinitely often does so.
+	Unfair bool
+	// Design, if not nil, must be refined by the program's visible events in the
+	// sense of Refinement.
+	Design     *lts.LTS
+	Refinement lts.Refinement
+	// KeepLTS asks for Result.LTS. The search then goes on past a finding.
+	KeepLTS bool
+
+	// Ignore lists kinds of finding that are not wanted. A path still ends at a
+	// panic or a failure.
+	Ignore []Kind
+	// PatientTimers assumes that a timer fires only when nothing else can happen,
+	// which suits tests whose timeouts only guard against hanging.
+	PatientTimers bool
+
+	// MaxStates and MaxMemory, in bytes, bound the exhaustive search. 0 means no
+	// bound, and three quarters of the free memory.
+	MaxStates int
+	MaxMemory int64
+	// Seed varies the random schedules that are tried beside the exhaustive search.
+	Seed uint64
+	// NoSampling leaves out those schedules, and those with few preemptions.
+	NoSampling bool
+	// NoReduction lets other goroutines run before every operation and every access
+	// to shared memory. It is slower and finds the same; it is there to show that.
+	NoReduction bool
+
+	// Progress is called about once a second.
+	Progress func(Stats)
+}
+
+// Stats say how far a search has got.
+type Stats = search.Stats
+
+// RunOptions are for Run.
+type RunOptions struct {
+	// Seed picks the schedule.
+	Seed uint64
+	// Output receives what the program prints, to either stream.
+	Output io.Writer
+}

@@ -1,0 +1,145 @@
+package gosrc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/plait-go/plait/lts"
+	"github.com/plait-go/plait/lts/trace"
+)
+
+// A Verdict is the answer of a check.
+type Verdict int
+
+// Verified means that every schedule was seen, and none had a fault.
+const (
+	Incomplete Verdict = iota
+	Verified
+	Violated
+)
+
+func (v Verdict) String() string { return [...]string{"incomplete", "verified", "violated"}[v] }
+
+// MarshalText gives the verdict's name.
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// A Kind is a kind of finding.
+type Kind string
+
+// The kinds. The first five are always looked for.
+const (
+	Deadlock    Kind = "deadlock"    // every goroutine is blocked, and the entry has not returned
+	Leak        Kind = "leak"        // a goroutine is blocked for ever, while others run or after the entry returned
+	Race        Kind = "race"        // a data race
+	Panic       Kind = "panic"       // a panic that nobody recovers, or a fatal error
+	Failure     Kind = "failure"     // a failed test, log.Fatal, or an exit status other than 0
+	Property    Kind = "property"    // a formula of Options.LTL is false
+	Unreachable Kind = "unreachable" // an event of Options.Reach never happens
+	Divergence  Kind = "divergence"  // see Options.Divergence
+	Refinement  Kind = "refinement"  // the program does not refine Options.Design
+)
+
+// A Result is the outcome of checking one entry.
+type Result struct {
+	Package string  `json:"package"`
+	Entry   string  `json:"entry"`
+	Verdict Verdict `json:"verdict"`
+	// Reason says why not every schedule was seen, unless a finding ended the search.
+	Reason string `json:"reason,omitempty"`
+	// Unmodelled is a run that reaches code which is not modelled, if one was met.
+	Unmodelled *trace.Trace `json:"unmodelled,omitempty"`
+	// Findings are the faults. The search goes on past races, which come last.
+	Findings []Finding `json:"findings,omitempty"`
+	// Reached has a run for each event of Options.Reach that was seen.
+	Reached []*trace.Trace `json:"reached,omitempty"`
+	// Assumed lists the directives, options and facts about the environment on
+	// which the verdict rests.
+	Assumed []string `json:"assumed,omitempty"`
+	// Warnings say why a formula may mean less than it seems to.
+	Warnings []string `json:"warnings,omitempty"`
+
+	// States and Transitions are those of the exhaustive search, and Schedules
+	// counts the random ones.
+	States      int           `json:"states"`
+	Transitions int           `json:"transitions"`
+	Schedules   int           `json:"schedules"`
+	Elapsed     time.Duration `json:"nanoseconds"`
+
+	// LTS is the state space, with all but the visible events as lts.Tau. It is
+	// nil unless Options.KeepLTS is set and the search was completed.
+	LTS *lts.LTS `json:"-"`
+}
+
+// A Finding is a fault, with a run that shows it.
+type Finding struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+	// Blocked has the goroutines of a Deadlock or Leak.
+	Blocked []Blocked `json:"blocked,omitempty"`
+	// Accesses has the two sides of a Race.
+	Accesses []Access `json:"accesses,omitempty"`
+	// Trace is nil only for Unreachable.
+	Trace *trace.Trace `json:"trace,omitempty"`
+}
+
+// Blocked describes a goroutine that will never run again.
+type Blocked struct {
+	Goroutine string `json:"goroutine"`
+	// On is "send", "receive", "select" or a function such as "(*sync.Mutex).Lock".
+	On string         `json:"on"`
+	At trace.Position `json:"at"`
+	// Stack has its functions outside the standard library, innermost first.
+	Stack []string `json:"stack"`
+	// HeldBy names the goroutines that hold the lock it wants. If it wants none,
+	// WaitsFor names those that still refer to what it waits on.
+	HeldBy   []string `json:"held_by,omitempty"`
+	WaitsFor []string `json:"waits_for,omitempty"`
+}
+
+// An Access is one side of a data race.
+type Access struct {
+	Goroutine string `json:"goroutine"`
+	// Kind is "read" or "write", perhaps after "atomic".
+	Kind string         `json:"kind"`
+	At   trace.Position `json:"at"`
+}
+
+// Find returns the first finding of any of the kinds, or nil.
+func (r *Result) Find(kinds ...Kind) *Finding {
+	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return slices.Contains(kinds, f.Kind) }); i >= 0 {
+		return &r.Findings[i]
+	}
+	return nil
+}
+
+// String gives the verdict in a line, and then the traces and assumptions.
+func (r *Result) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %v (states: %d, transitions: %d", r.Entry, r.Verdict, r.States, r.Transitions)
+	if r.Schedules > 0 {
+		fmt.Fprintf(&text, ", random schedules: %d", r.Schedules)
+	}
+	text.WriteString(")\n")
+	for _, f := range r.Findings {
+		if f.Trace == nil {
+			fmt.Fprintf(&text, "\n%s\n", f.Message)
+		} else {
+			fmt.Fprintf(&text, "\n%v", f.Trace)
+		}
+	}
+	for _, t := range r.Reached {
+		fmt.Fprintf(&text, "\n%v", t)
+	}
+	if r.Reason != "" {
+		fmt.Fprintf(&text, "not every schedule was seen: %s\n", r.Reason)
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintf(&text, "warning: %s\n", warning)
+	}
+	for _, assumption := range r.Assumed {
+		fmt.Fprintf(&text, "assumed: %s\n", assumption)
+	}
+	return text.String()
+}

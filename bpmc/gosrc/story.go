@@ -1,0 +1,226 @@
+package gosrc
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/plait-go/plait/bpmc/gosrc/internal/vm"
+	"github.com/plait-go/plait/lts/trace"
+)
+
+// A story is a run on its way to becoming a trace.
+type story struct {
+	*checker
+	witness  *vm.Witness
+	notes    []vm.Note
+	loop     int          // the first note of the cycle, or -1
+	involved map[int]bool // the actors that the finding is about
+	waits    map[int]Blocked
+	columns  map[int]int // each shown actor's index in the trace
+	trace    trace.Trace
+}
+
+// newStory starts to watch the machine. The caller must Unwatch.
+func (c *checker) newStory() *story {
+	return &story{
+		checker: c, witness: c.machine.Watch(), loop: -1,
+		involved: map[int]bool{}, waits: map[int]Blocked{}, columns: map[int]int{},
+	}
+}
+
+// replay runs a path again, watched.
+func (c *checker) replay(path []vm.Move) *story {
+	c.machine.Output = nil
+	c.machine.Load(c.initial)
+	s := c.newStory()
+	for _, move := range path {
+		s.step(move)
+	}
+	return s
+}
+
+func (s *story) step(move vm.Move) *vm.Outcome {
+	outcome := s.machine.Step(move)
+	s.gather()
+	return outcome
+}
+
+func (s *story) gather() {
+	s.notes, s.witness.Notes = append(s.notes, s.witness.Notes...), s.witness.Notes[:0]
+}
+
+func (s *story) involve(actor int) { s.involved[actor] = true }
+
+// name calls a goroutine by its number and its function, without the package.
+func (s *story) name(actor int) string {
+	function := vm.ShortName(s.witness.Actors[actor].Function)
+	if pkg, rest, ok := strings.Cut(function, "."); ok && s.witness.Actors[actor].Users {
+		function = pkg[:len(pkg)-len(strings.TrimLeft(pkg, "(*"))] + rest
+	}
+	return fmt.Sprintf("g%d %s", actor+1, function)
+}
+
+func (s *story) position(at vm.Place) trace.Position {
+	lines, known := s.lines[at.Filename]
+	if !known {
+		text, _ := os.ReadFile(at.Filename) // a trace can do without its text
+		lines = strings.Split(string(text), "\n")
+		s.lines[at.Filename] = lines
+	}
+	p := trace.Position{File: at.Filename, Line: at.Line}
+	if 0 < p.Line && p.Line <= len(lines) {
+		p.Text = strings.TrimSpace(lines[p.Line-1])
+	}
+	return p
+}
+
+// widen involves every actor that worked on an object with one that is involved.
+// In a run of few goroutines it involves all.
+func (s *story) widen() {
+	const few = 6
+	objects := map[vm.Ref]bool{}
+	for before := -1; before != len(s.involved)+len(objects); {
+		before = len(s.involved) + len(objects)
+		for _, n := range s.notes {
+			linked := n.Kind != vm.Spawned && n.Partner >= 0
+			if len(s.witness.Actors) <= few || n.Kind == vm.Announced || objects[n.Object] || linked && s.involved[n.Partner] {
+				s.involve(n.Actor)
+			}
+			if s.involved[n.Actor] && n.Object != 0 {
+				objects[n.Object] = true
+			}
+			if s.involved[n.Actor] && linked {
+				s.involve(n.Partner)
+			}
+		}
+	}
+}
+
+// tell makes the trace.
+func (s *story) tell(title string, ending ...string) *trace.Trace {
+	s.widen()
+	t := &s.trace
+	t.Title, t.Ending, t.Steps = title, ending, []trace.Step{}
+	if s.loop < 0 {
+		t.Steps = s.steps(s.notes)
+	} else {
+		t.Steps, t.Cycle = s.steps(s.notes[:s.loop]), s.steps(s.notes[s.loop:])
+	}
+	for actor := range s.witness.Actors {
+		if b, ok := s.waits[actor]; ok {
+			s.change(t.Steps, actor, trace.Status{WaitFor: []string{b.On}, At: b.At})
+		}
+	}
+	return t
+}
+
+// change gives an actor a new status after the last of the steps.
+func (s *story) change(steps []trace.Step, actor int, status trace.Status) {
+	changes := &s.trace.Start
+	if len(steps) > 0 {
+		changes = &steps[len(steps)-1].Changes
+	}
+	column := s.column(actor)
+	*changes = slices.DeleteFunc(*changes, func(c trace.Change) bool { return c.Actor == column })
+	*changes = append(*changes, trace.Change{Actor: column, Status: status})
+}
+
+func (s *story) column(actor int) int {
+	if _, ok := s.columns[actor]; !ok {
+		s.columns[actor], s.trace.Actors = len(s.trace.Actors), append(s.trace.Actors, s.name(actor))
+	}
+	return s.columns[actor]
+}
+
+// steps turns notes into steps, with one for each run of those that are hidden.
+func (s *story) steps(notes []vm.Note) []trace.Step {
+	steps := []trace.Step{}
+	notes = slices.CompactFunc(slices.DeleteFunc(slices.Clone(notes), isRoutine), sameCall)
+	shown, hidden := s.interesting(notes), 0
+	for i, n := range notes {
+		if n.Kind == vm.Ended {
+			if _, seen := s.columns[n.Actor]; seen {
+				s.change(steps, n.Actor, trace.Status{Ended: true})
+			}
+			continue
+		}
+		if !shown[i] {
+			hidden++
+			continue
+		}
+		if hidden > 0 {
+			steps, hidden = append(steps, trace.Step{Event: fmt.Sprintf("(%d hidden)", hidden)}), 0
+		}
+		steps = append(steps, s.stepOf(n))
+	}
+	if hidden > 0 {
+		steps = append(steps, trace.Step{Event: fmt.Sprintf("(%d hidden)", hidden)})
+	}
+	return steps
+}
+
+// isRoutine reports whether a note is of an access that cannot race, or of what
+// the standard library does on a goroutine that runs none of the user's code.
+func isRoutine(n vm.Note) bool {
+	return n.Kind == vm.Accessed || n.Kind != vm.Ended && !n.At.IsValid() && n.What != string(Panic)
+}
+
+// sameCall reports whether two notes are of one call into the standard library.
+func sameCall(a, b vm.Note) bool {
+	return a.Kind == vm.Operated && b.Kind == vm.Operated && a.At.Call != "" &&
+		a.Actor == b.Actor && a.At == b.At && a.What == b.What && a.Partner == b.Partner
+}
+
+// interesting picks the notes of involved actors and the go statements that
+// started them, but not the middle of a long run by one actor.
+func (s *story) interesting(notes []vm.Note) []bool {
+	const ends = 5
+	shown := make([]bool, len(notes))
+	var run []int
+	for i, n := range notes {
+		shown[i] = s.involved[n.Actor] || n.Kind == vm.Spawned && s.involved[n.Partner]
+		if !shown[i] || n.Kind == vm.Ended {
+			continue
+		}
+		if n.Kind == vm.Announced || len(run) > 0 && notes[run[0]].Actor != n.Actor {
+			run = run[:0]
+		}
+		if run = append(run, i); len(run) > 2*ends {
+			shown[run[len(run)-ends-1]] = false
+		}
+	}
+	return withoutMiddle(shown)
+}
+
+// withoutMiddle hides all but the first and last few hundred of those shown.
+func withoutMiddle(shown []bool) []bool {
+	const ends = 250
+	var indices []int
+	for i, is := range shown {
+		if is {
+			indices = append(indices, i)
+		}
+	}
+	if len(indices) > 2*ends {
+		clear(shown[indices[ends]:indices[len(indices)-ends]])
+	}
+	return shown
+}
+
+func (s *story) stepOf(n vm.Note) trace.Step {
+	at := s.position(n.At)
+	step := trace.Step{Event: n.What, By: []int{s.column(n.Actor)}, At: at}
+	step.Changes = []trace.Change{{Actor: step.By[0], Status: trace.Status{At: at}}}
+	if n.Kind != vm.Announced {
+		step.Event = vm.ShortName(n.What)
+	}
+	switch {
+	case n.Kind == vm.Spawned:
+		step.Event += fmt.Sprintf(" g%d", n.Partner+1)
+	case n.Partner >= 0:
+		step.By = append(step.By, s.column(n.Partner))
+	}
+	return step
+}

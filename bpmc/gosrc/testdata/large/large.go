@@ -1,0 +1,61 @@
+// Package large has programs with too many states to exhaust.
+package large
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// Counts never repeats a state.
+func Counts() {
+	var n atomic.Int64
+	for range 2 {
+		go func() {
+			for {
+				n.Add(1)
+			}
+		}()
+	}
+}
+
+// DeepLeak starts many jobs, of which one leaks.
+func DeepLeak() {
+	for job := range 300 {
+		go func() {
+			answer := make(chan int)
+			go func() { answer <- job }()
+			if job != 100 {
+				<-answer
+			}
+		}()
+	}
+}
+
+func crowd(last func()) {
+	var n atomic.Int64
+	var wg sync.WaitGroup
+	for range 5 {
+		wg.Go(func() {
+			for range 20 {
+				n.Add(1)
+			}
+			last()
+		})
+	}
+	wg.Wait()
+}
+
+// DeepFailure needs a preemption at the very end.
+func DeepFailure() {
+	var done atomic.Int64
+	if crowd(func() { done.Store(done.Load() + 1) }); done.Load() != 5 {
+		panic("lost an update")
+	}
+}
+
+// DeepRace races at the very end.
+func DeepRace() {
+	done := false
+	crowd(func() { done = true })
+	_ = done
+}

@@ -1,0 +1,220 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plait-go/plait/bpmc/gosrc"
+	"github.com/plait-go/plait/lts"
+	"github.com/plait-go/plait/lts/trace"
+)
+
+// goFlags are those of plait go.
+type goFlags struct {
+	run, entry, design, refinement, export string
+	ignore                                 []string
+	timeout                                time.Duration
+	states                                 uint
+	memory                                 byteSize
+	load                                   gosrc.LoadOptions
+	options                                gosrc.Options
+	output                                 ltsOutput
+	saved                                  traceFlag
+}
+
+func newGoCommand() *cobra.Command {
+	var f goFlags
+	cmd := &cobra.Command{
+		Use:   "go [--run REGEX | --entry FUNC] [PACKAGE...]",
+		Short: "Explore every schedule of a Go test, command or function",
+		Long: `Explore every schedule of a Go test, command or function, unmodified.
+
+Packages are named as for go test. Their tests are checked one by one or, where a
+package has none, its main. A finding is a deadlock, a goroutine that is blocked
+for ever (a leak), a data race, a panic or a failed test. Code that is not
+modelled, such as cgo, reflection or a socket, makes the verdict incomplete.
+
+In the doc comment of a function or a type, //plait:atomic makes each call one
+step, and //plait:event makes it a visible event, of which --ltl, --reach,
+--divergence, --refines and --lts speak.`,
+		Example: `  plait go ./pool
+  plait go --run 'TestShutdown$' --trace why.html ./pool
+  plait go --entry Demo --ltl '[](Ask -> <>Enter)' --refines design.aut ./lock`,
+		RunE: f.execute,
+	}
+	flags, o := cmd.Flags(), &f.options
+	flags.StringVar(&f.run, "run", "", "check the tests that match `REGEX`")
+	flags.StringVar(&f.entry, "entry", "", "check the function `FUNC`, which may be main")
+	flags.StringSliceVar(&f.load.Tags, "tags", nil, "build `TAGS`, with commas between")
+	flags.StringArrayVar(&o.LTL, "ltl", nil, "check an LTL `FORMULA` over events, on fair runs")
+	flags.StringArrayVar(&o.Reach, "reach", nil, "check that `EVENT` can happen, and show how")
+	flags.BoolVar(&o.Divergence, "divergence", false, "check that no fair run goes on for ever with no event")
+	flags.BoolVar(&o.Unfair, "unfair", false, "judge --ltl and --divergence on all runs")
+	flags.StringVar(&f.design, "refines", "", "check that the events refine the design in `FILE.aut`")
+	flags.StringVar(&f.refinement, "model", "traces", "the `MODEL` of --refines: traces, failures or fd")
+	flags.StringVar(&f.export, "lts", "", "write the state space to `FILE`: .aut, .dot, .svg or .json")
+	flags.StringSliceVar(&f.ignore, "ignore", nil, "do not report these `KINDS`: deadlock, leak, race, panic, failure")
+	flags.BoolVar(&o.PatientTimers, "patient-timers", false, "assume that a timer fires only when nothing else can happen")
+	flags.Uint64Var(&o.Seed, "seed", 0, "seed the random schedules with `N`")
+	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "give up on each entry after `TIME`; 0 for never")
+	flags.UintVar(&f.states, "max-states", 0, "end the exhaustive search at `N` states")
+	flags.Var(&f.memory, "max-memory", "end it when it needs `SIZE`, such as 2GB (default: most of what is free)")
+	f.saved.register(cmd)
+	return cmd
+}
+
+func (f *goFlags) execute(cmd *cobra.Command, patterns []string) error {
+	pattern, err := f.settle(cmd)
+	if err != nil {
+		return err
+	}
+	program, err := gosrc.Load(cmd.Context(), f.load, patterns...)
+	if err != nil {
+		return err
+	}
+	entries, err := f.entries(program, pattern)
+	if err != nil {
+		return err
+	}
+	if f.export != "" && len(entries) > 1 {
+		return usageError(cmd, "--lts needs one entry, and there are %d: give --run or --entry", len(entries))
+	}
+	var results []*gosrc.Result
+	several := slices.ContainsFunc(entries, func(e gosrc.Entry) bool { return e.Package != entries[0].Package })
+	for i, entry := range entries {
+		result, err := f.check(cmd, entry)
+		if err != nil {
+			return err
+		}
+		results = append(results, result)
+		if err := announceGoResult(cmd, result, several && (i == 0 || entries[i-1].Package != entry.Package)); err != nil {
+			return err
+		}
+	}
+	return f.conclude(cmd, results)
+}
+
+// settle checks the flags and completes the options, before any long work.
+func (f *goFlags) settle(cmd *cobra.Command) (pattern *regexp.Regexp, err error) {
+	o := &f.options
+	switch {
+	case f.run != "" && f.entry != "":
+		return nil, usageError(cmd, "give either --run or --entry")
+	case f.timeout < 0:
+		return nil, usageError(cmd, "--timeout cannot be negative")
+	case f.design == "" && cmd.Flags().Changed("model"):
+		return nil, usageError(cmd, "--model needs --refines")
+	}
+	if pattern, err = regexp.Compile(f.run); err != nil {
+		return nil, usageError(cmd, "--run: %v", err)
+	}
+	if o.Refinement, err = lts.ParseRefinement(f.refinement); err != nil {
+		return nil, usageError(cmd, "%v", err)
+	}
+	if f.design != "" {
+		if o.Design, err = new(ltsFlags).load(cmd, f.design, true); err != nil {
+			return nil, err
+		}
+	}
+	for _, kind := range f.ignore {
+		o.Ignore = append(o.Ignore, gosrc.Kind(kind))
+	}
+	o.MaxStates, o.MaxMemory, o.Progress = int(min(f.states, math.MaxInt)), int64(f.memory), progress(cmd)
+	if o.KeepLTS = f.export != ""; o.KeepLTS {
+		err = f.output.choose(cmd, f.export)
+	}
+	return pattern, err
+}
+
+func (f *goFlags) entries(program *gosrc.Program, pattern *regexp.Regexp) ([]gosrc.Entry, error) {
+	if f.entry != "" {
+		return program.Function(f.entry)
+	}
+	entries := program.Tests(pattern)
+	if f.run != "" {
+		if len(entries) == 0 {
+			return nil, fmt.Errorf("no test matches %s (--run chooses among top-level tests)", f.run)
+		}
+		return entries, nil
+	}
+	tested := map[string]bool{}
+	for _, test := range entries {
+		tested[test.Package] = true
+	}
+	for _, main := range program.Mains() {
+		if !tested[main.Package] {
+			entries = append(entries, main)
+		}
+	}
+	if len(entries) == 0 {
+		return nil, errors.New("there is no test and no main: name a function with --entry")
+	}
+	return entries, nil
+}
+
+func (f *goFlags) check(cmd *cobra.Command, entry gosrc.Entry) (*gosrc.Result, error) {
+	ctx := cmd.Context()
+	if f.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, f.timeout)
+		defer cancel()
+	}
+	result, err := gosrc.Check(ctx, entry, f.options)
+	if err != nil || f.export == "" {
+		return result, err
+	}
+	if result.LTS == nil {
+		warn(cmd, "the search was not completed, so %s was not written", f.export)
+		return result, nil
+	}
+	if f.export != standardStream { // the report of its size is not the result
+		defer cmd.SetOut(cmd.OutOrStdout())
+		cmd.SetOut(cmd.ErrOrStderr())
+	}
+	return result, f.output.write(cmd, result.LTS)
+}
+
+// announceGoResult prints one result as soon as it is known.
+func announceGoResult(cmd *cobra.Command, r *gosrc.Result, heading bool) error {
+	switch {
+	case wantsJSON(cmd):
+		return nil
+	case heading:
+		return report(cmd, nil, fmt.Sprintf("# %s\n%v", r.Package, r))
+	}
+	return report(cmd, nil, r.String())
+}
+
+// conclude gives the worst verdict, and saves the first counterexample.
+func (f *goFlags) conclude(cmd *cobra.Command, results []*gosrc.Result) error {
+	verdict, status := gosrc.Verified, error(nil)
+	var counterexample *trace.Trace
+	for _, r := range results {
+		if r.Verdict == gosrc.Violated {
+			verdict, status = r.Verdict, errViolated
+		} else if r.Verdict == gosrc.Incomplete && status == nil {
+			verdict, status = r.Verdict, errIncomplete
+		}
+		for _, finding := range r.Findings {
+			counterexample = cmp.Or(counterexample, finding.Trace)
+		}
+	}
+	if wantsJSON(cmd) {
+		summary := struct {
+			Verdict gosrc.Verdict   `json:"verdict"`
+			Results []*gosrc.Result `json:"results"`
+		}{verdict, results}
+		if err := report(cmd, summary, ""); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(f.saved.save(cmd, counterexample), status)
+}
