@@ -35,7 +35,9 @@ func (t *Thread) Sync(clauses []Clause) any {
 	if h.Checking {
 		p.Stack = p.Stack.fill(h.MaxStack)
 		if len(p.Stack) > h.MaxStack {
-			t.refuse(fmt.Errorf("%w: b-thread %q at %s is more than %d calls deep", ErrRecursion, t.spec.Name, p.Stack.Position(), h.MaxStack))
+			t.refuse(fmt.Errorf("%w: b-thread %q at %s is more than %d calls deep\n"+
+				"fix: turn the recursion into a bp.Loop or a labelled loop, since the call stack is part of a state; if it really is finite, raise Options.Limits.CallDepth",
+				ErrRecursion, t.spec.Name, p.Stack.Position(), h.MaxStack))
 		}
 		if len(p.Stack) < 2 || p.Stack[len(p.Stack)-2] != t.root {
 			h.stray(t, "Sync")

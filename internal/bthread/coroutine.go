@@ -38,7 +38,6 @@ const (
 func (h *Host) Start(spec *Spec, jumps []Jump) *Thread {
 	t := &Thread{spec: spec, host: h}
 	t.next, t.stop = iter.Pull(t.main)
-	h.Work += startWork
 	t.Resume(nil, jumps)
 	return t
 }
@@ -57,7 +56,6 @@ func (t *Thread) Resume(event any, jumps []Jump) {
 		r.Entered, r.Fresh, r.calls = false, false, 0
 	}
 	t.event, t.jumps, t.calls = event, jumps, 0
-	t.host.Work++
 	t.switchTo()
 }
 
@@ -104,6 +102,27 @@ func (t *Thread) End() {
 	t.Stop()
 	t.point.clear()
 	t.point.Outcome, t.point.Rounds = Ended, nil
+}
+
+// Snapshot returns a finished Thread that keeps t's present clauses, marks and
+// stack. Unless the Point has a predicate, it reacts and blocks as t does now.
+func (t *Thread) Snapshot() *Thread {
+	p := &t.point
+	s := &Thread{spec: t.spec, host: t.host, point: Point{
+		Outcome: p.Outcome, Requests: slices.Clone(p.Requests), Tiers: slices.Clone(p.Tiers),
+		WaitFor: p.WaitFor.clone(), Block: p.Block.clone(), Interrupt: p.Interrupt.clone(),
+		Notes: Notes{Marks: p.Marks}, Panic: p.Panic, Stack: slices.Clone(p.Stack),
+	}}
+	s.state.Store(finished)
+	return s
+}
+
+// Remains returns a finished Thread with the given outcome and no marks: what is
+// left of a b-thread that an interrupt, or a panic in its predicate, has ended.
+func (h *Host) Remains(spec *Spec, outcome Outcome) *Thread {
+	t := &Thread{spec: spec, host: h, point: Point{Outcome: outcome, Panic: &Panic{}}}
+	t.state.Store(finished)
+	return t
 }
 
 // exited is the Panic value of a b-thread that called runtime.Goexit.

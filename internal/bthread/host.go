@@ -29,17 +29,12 @@ type Host struct {
 	// MaxStack is the most frames that a Sync may have under it when Checking.
 	MaxStack int
 	Encoder  value.Encoder
-	// Work counts resumes, and starts at what they cost beside a resume.
-	Work int
 
 	fault  atomic.Pointer[error]
 	busy   atomic.Pointer[Thread] // whose code is running
 	turns  atomic.Uint64          // how often busy was set
 	active atomic.Int32           // calls of Do under way
 }
-
-// startWork is the cost of creating and stopping a coroutine, in resumes.
-const startWork = 4
 
 // Fault returns the first misuse that a b-thread of h committed. It is kept apart
 // from the call that caused it, so that no recover in user code can lose it.

@@ -108,6 +108,8 @@ type Matcher struct {
 
 func (m *Matcher) clear() { m.Events, m.Sets = m.Events[:0], m.Sets[:0] }
 
+func (m *Matcher) clone() Matcher { return Matcher{slices.Clone(m.Events), slices.Clone(m.Sets)} }
+
 // add takes in events and Sets, and says what is wrong with the first bad one.
 func (m *Matcher) add(members []any) (fault string) {
 	for _, member := range members {
@@ -195,6 +197,11 @@ func (p *Point) clear() {
 
 // Open reports whether the point names a set that is no mere list of events.
 func (p *Point) Open() bool { return len(p.WaitFor.Sets)+len(p.Block.Sets)+len(p.Interrupt.Sets) > 0 }
+
+// HasPredicate reports whether the point's sets run user code.
+func (p *Point) HasPredicate() bool {
+	return slices.ContainsFunc(slices.Concat(p.WaitFor.Sets, p.Block.Sets, p.Interrupt.Sets), Set.hasPredicate)
+}
 
 // Tier returns the events of the Request clauses for 0, else of the i-th Fallback.
 func (p *Point) Tier(i int) []any {

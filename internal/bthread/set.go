@@ -83,6 +83,13 @@ func (s Set) Contains(event any) bool {
 	return s.kind == not
 }
 
+func (s Set) hasPredicate() bool {
+	return s.kind == where || slices.ContainsFunc(s.members, func(m any) bool {
+		set, ok := m.(Set)
+		return ok && set.hasPredicate()
+	})
+}
+
 // String describes the set as the call that made it.
 func (s Set) String() string {
 	switch {

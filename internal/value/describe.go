@@ -38,18 +38,26 @@ var qualifier = regexp.MustCompile(`[\pL\pN_./-]+\.`)
 func ShortName(t reflect.Type) string { return qualifier.ReplaceAllString(t.String(), "") }
 
 // GoSyntax writes an event as a Go expression for code in the package with the
-// given name.
+// given import path.
 func GoSyntax(event any, inPackage string) string {
-	var text strings.Builder
-	local := regexp.MustCompile(`(^|[^\pL\pN_])` + regexp.QuoteMeta(inPackage) + `\.`)
-	g := goWriter{&text, func(t reflect.Type) string { return local.ReplaceAllString(t.String(), "$1") }}
+	g := goWriter{new(strings.Builder), inPackage}
 	g.write(reflect.ValueOf(&event).Elem(), false)
-	return text.String()
+	return g.String()
 }
 
 type goWriter struct {
 	*strings.Builder
-	name func(reflect.Type) string
+	inPackage string
+}
+
+func (g goWriter) name(t reflect.Type) string {
+	switch {
+	case t.Name() != "" && t.PkgPath() == g.inPackage:
+		return ShortName(t)
+	case t.Name() == "" && t.Kind() == reflect.Array:
+		return fmt.Sprintf("[%d]%s", t.Len(), g.name(t.Elem()))
+	}
+	return t.String()
 }
 
 // write writes v, converted to its type if the context does not imply that.
@@ -101,14 +109,19 @@ func comma(i int) string {
 	return ""
 }
 
-// Count returns n with a noun, as in "1 state" and "12,205,087 states".
-func Count(n int, noun string) string {
+// Number returns n with its thousands set off: "12,205,087".
+func Number(n int) string {
 	digits := strconv.Itoa(n)
 	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
+	return digits
+}
+
+// Count returns n with a noun, as in "1 state" and "9,403 states".
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return digits + " " + noun
+	return Number(n) + " " + noun
 }
