@@ -1,0 +1,81 @@
+package bpmc
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/internal/value"
+)
+
+// TB is the part of testing.TB that [Check] uses.
+type TB interface {
+	Helper()
+	Context() context.Context
+	Logf(format string, args ...any)
+	Errorf(format string, args ...any)
+}
+
+// Check verifies p in a test, which fails unless the verdict is Verified. It prints
+// the counterexample with a line of Go that replays it, or why the search is
+// incomplete. Under go test -v it also shows progress and coverage.
+//
+// The search stops a little before the test's deadline, so that the test ends with
+// what is known instead of a dump of goroutines.
+func Check(t TB, p *bp.Program, opts Options) Result {
+	t.Helper()
+	ctx, cancel := contextOf(t)
+	defer cancel()
+	if opts.Progress == nil {
+		opts.Progress = func(p Progress) { t.Logf("%v", p) }
+	}
+	res, err := Verify(ctx, p, opts)
+	switch {
+	case err != nil:
+		t.Errorf("cannot verify: %v", err)
+	case res.Verdict == Violated:
+		t.Errorf("%v\n%s", res, replayLine(res.Violation, callerPackage()))
+	case res.Verdict == Incomplete:
+		t.Errorf("%v", res)
+	default:
+		t.Logf("%v", res)
+	}
+	return res
+}
+
+func contextOf(t TB) (context.Context, context.CancelFunc) {
+	if timed, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
+		if deadline, ok := timed.Deadline(); ok {
+			return context.WithTimeout(t.Context(), time.Until(deadline)/10*9)
+		}
+	}
+	return context.WithCancel(t.Context())
+}
+
+// callerPackage returns the import path of the caller's caller.
+func callerPackage() string {
+	pc, _, _, _ := runtime.Caller(2)
+	function := runtime.FuncForPC(pc).Name()
+	slash := strings.LastIndex(function, "/") + 1
+	last, _, _ := strings.Cut(function[slash:], ".")
+	return function[:slash] + strings.ReplaceAll(last, "%2e", ".")
+}
+
+// maxReplayEvents keeps the line of Go to what can be pasted.
+const maxReplayEvents = 1000
+
+func replayLine(v *Violation, inPackage string) string {
+	events := slices.Concat(v.Path, v.Cycle)
+	list := "res.Violation.Path"
+	if len(events) <= maxReplayEvents {
+		literals := make([]string, len(events))
+		for i, event := range events {
+			literals[i] = value.GoSyntax(event, inPackage)
+		}
+		list = "[]bp.Event{" + strings.Join(literals, ", ") + "}"
+	}
+	return "to replay:\n  err := p.Run(t.Context(), bp.RunOptions{Replay: " + list + "})"
+}

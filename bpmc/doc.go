@@ -1,0 +1,18 @@
+// Package bpmc is a model checker for the programs of package bp.
+//
+// [Check] verifies a program in a test, and [Verify] anywhere else. They explore
+// every run for bad states, deadlocks, panics, and runs that end hot or stay hot
+// under the given [Fair] conditions. The answer is a [Result], whose [Verdict] is
+// Verified only if nothing at all was left out.
+//
+// # What counts as the same state
+//
+// A state of the program is a local state of each b-thread. A Sync with a label
+// (bp.Thread.Label, bp.Loop, bp.Stateless) is known by its call stack, label, clauses
+// and marks. A Sync without one is known by the last that had one, and the events
+// since. So finite b-threads need no labels, and endless ones need one in each loop.
+//
+// A label is a promise, and Verified holds if the labels are true. The checker tests
+// them by walking the real program beside what it has learned, and reports a
+// difference as [ErrUnfaithful], never as a verdict.
+package bpmc

@@ -1,0 +1,23 @@
+package bpmc
+
+import (
+	"errors"
+
+	"github.com/plait-go/plait/internal/bthread"
+	"github.com/plait-go/plait/internal/learn"
+)
+
+// An error from this package means that the program or the options cannot be
+// checked. It wraps one of these, or bp.ErrMisuse, and says what to do.
+var (
+	// ErrOptions: an option has a value that means nothing.
+	ErrOptions = errors.New("bad options")
+	// ErrVacuous: the check would prove nothing.
+	ErrVacuous = errors.New("nothing to check")
+	// ErrUnlabelled: a b-thread loops with no label, past [Limits].
+	ErrUnlabelled = learn.ErrEndless
+	// ErrRecursion: a b-thread recurses past [Limits].
+	ErrRecursion = bthread.ErrRecursion
+	// ErrUnfaithful: a b-thread did two different things in what should be one state.
+	ErrUnfaithful = learn.ErrUnfaithful
+)

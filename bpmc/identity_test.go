@@ -1,0 +1,251 @@
+package bpmc_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/bpmc"
+)
+
+// afterEither reaches one Sync by two events, having done one of two things.
+func afterEither(first, second func(*bp.Thread) []bp.Clause) *bp.Program {
+	return program(func(t *bp.Thread) {
+		do := first
+		if t.Sync(bp.Request("first", "second")) == "second" {
+			do = second
+		}
+		t.Sync(do(t)...)
+	})
+}
+
+func TestWhatIsOneState(t *testing.T) {
+	label := func(values ...any) func(*bp.Thread) []bp.Clause {
+		return func(t *bp.Thread) []bp.Clause { t.Label(values...); return nil }
+	}
+	clauses := func(c ...bp.Clause) func(*bp.Thread) []bp.Clause {
+		return func(t *bp.Thread) []bp.Clause { t.Label(); return c }
+	}
+	unlabelled := func(*bp.Thread) []bp.Clause { return nil }
+	type named int
+	const one, two = "verified 2/2", "verified 3/2"
+	for name, c := range map[string]struct {
+		p    *bp.Program
+		want string
+	}{
+		"clauses are sets":     {afterEither(clauses(bp.WaitFor("A", "B")), clauses(bp.WaitFor("B"), bp.WaitFor(bp.AnyOf("A", "B")))), one},
+		"other clauses":        {afterEither(clauses(bp.WaitFor("A")), clauses(bp.Block("A"))), two},
+		"complements are sets": {afterEither(clauses(bp.Block(bp.Not(1, 2))), clauses(bp.Block(bp.Not(2, 1)))), one},
+		"no label":             {afterEither(unlabelled, unlabelled), two},
+		"1, 23 and 12, 3":      {afterEither(label(1, 23), label(12, 3)), two},
+		"1 and its digit":      {afterEither(label(1), label("1")), two},
+		"another type":         {afterEither(label(1), label(named(1))), two},
+		"a comma in a string":  {afterEither(label("a", "b"), label(`a", "b`)), two},
+		"equal maps":           {afterEither(label(map[int][]int{1: {2}, 3: nil}), label(map[int][]int{3: {}, 1: {2}})), one},
+		"equal errors":         {afterEither(label(fmt.Errorf("x: %w", errors.New("y"))), label(fmt.Errorf("x: %w", errors.New("y")))), one},
+		"other errors":         {afterEither(label(errors.New("x")), label(errors.New("y"))), two},
+		"labels add up":        {afterEither(label(1, 2), func(t *bp.Thread) []bp.Clause { t.Label(1); t.Label(2); return nil }), one},
+		"other marks":          {afterEither(label(), func(t *bp.Thread) []bp.Clause { t.Label(); t.MarkEnd(); return nil }), two},
+		"copied at the call": {afterEither(label([]int{1}), func(t *bp.Thread) []bp.Clause {
+			values := []int{1}
+			t.Label(values)
+			values[0] = 2
+			return nil
+		}), one},
+		"all ends are one": {program(func(t *bp.Thread) { t.Label(t.Sync(bp.Request("A", "B"))) }), one},
+		"the call stack counts": {program(func(t *bp.Thread) {
+			step := func() { t.Label(); t.Sync(bp.Request("A")) }
+			step()
+			step()
+		}), "verified 3/2"},
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, c.p, bpmc.Options{}, c.want) })
+	}
+}
+
+// count is a Loop of n rounds, each of which offers a choice, so that it is restarted.
+func count(t *bp.Thread, n int, inside func(int)) {
+	bp.Loop(t, 0, func(i int) (int, bool) {
+		inside(i)
+		return i + 1, i+1 < n
+	})
+}
+
+func TestLoops(t *testing.T) {
+	either := func(t *bp.Thread) func(int) { return func(int) { t.Sync(bp.Request("A", "B")) } }
+	for name, c := range map[string]struct {
+		body body
+		want string
+	}{
+		"nested": {func(t *bp.Thread) { count(t, 3, func(int) { count(t, 4, either(t)) }) }, "verified 13/24"},
+		"nested three deep, some rounds empty": {func(t *bp.Thread) {
+			count(t, 4, func(i int) {
+				count(t, 1, func(int) {})
+				count(t, 3, func(j int) {
+					if j != 0 && i != 1 {
+						count(t, 2, either(t))
+					}
+				})
+			})
+		}, "verified 13/24"},
+		"entered three times": {func(t *bp.Thread) {
+			for range 3 {
+				count(t, 2, func(int) { t.Sync(bp.Request("A")) })
+			}
+			t.MarkBad("the end")
+		}, "bad state [A A A A A A]"},
+		"entered by two histories": {func(t *bp.Thread) { either(t)(0); count(t, 3, either(t)) }, "verified 8/14"},
+		"entered with a label":     {func(t *bp.Thread) { either(t)(0); t.Label(); count(t, 3, either(t)) }, "verified 5/8"},
+		"entered for ever with a label": {func(t *bp.Thread) {
+			for lap := 0; ; lap = 1 - lap {
+				t.Label(lap)
+				count(t, 3, either(t))
+			}
+		}, "verified 6/12"},
+		"a loop that never syncs labels nothing": {func(t *bp.Thread) {
+			for range 3 {
+				count(t, 2, func(int) { count(t, 1, func(int) {}) })
+				t.Sync(bp.Request("A"))
+			}
+		}, "verified 4/3"},
+		"marks pending from the round before": {func(t *bp.Thread) {
+			count(t, 5, func(i int) {
+				either(t)(i)
+				if i%2 == 0 {
+					t.MarkEnd()
+				}
+			})
+		}, "verified 6/10"},
+		"a nil interface as the value": {func(t *bp.Thread) {
+			bp.Loop(t, nil, func(bp.Event) (bp.Event, bool) {
+				if e := t.Sync(bp.Request("A", "B", "forget")); e != "forget" {
+					return e, true
+				}
+				return nil, true
+			})
+		}, "verified 3/9"},
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, program(c.body), bpmc.Options{}, c.want) })
+	}
+}
+
+func TestLoopIsRestartedNotReplayed(t *testing.T) {
+	const n = 3000
+	rounds := 0
+	res, err := bpmc.Verify(t.Context(), program(func(t *bp.Thread) {
+		count(t, 2, func(int) {
+			bp.Loop(t, 0, func(i int) (int, bool) {
+				if rounds++; t.Sync(bp.Request("up", "reset")) == "reset" {
+					return 0, true
+				}
+				return i + 1, i+1 < n
+			})
+		})
+	}), bpmc.Options{})
+	if err != nil || res.States != 2*n+1 || rounds > 30*n {
+		t.Errorf("got %s, %v, in %d rounds", summary(res), err, rounds)
+	}
+}
+
+func TestEndlessThreadsAreRefused(t *testing.T) {
+	for _, repaired := range []bool{false, true} {
+		refuse(t, philosophers(8, repaired), bpmc.Options{}, bpmc.ErrUnlabelled, `b-thread "`, "main_test.go:", "t.Label(", "10,000 times")
+	}
+	small := bpmc.Options{Limits: bpmc.Limits{Passes: 50, Unlabelled: 500, CallDepth: 100}}
+	refuse(t, program(func(t *bp.Thread) {
+		for range 40 {
+			t.Sync(bp.Request("A", "B"))
+		}
+	}), small, bpmc.ErrUnlabelled, "500 unlabelled states")
+	refuse(t, program(func(t *bp.Thread) {
+		for {
+			count(t, 2, func(int) { t.Sync(bp.Request("A")) })
+		}
+	}), small, bpmc.ErrUnlabelled)
+	var recurse body
+	recurse = func(t *bp.Thread) { t.Label(); t.Sync(bp.Request("A")); recurse(t) }
+	refuse(t, program(recurse), small, bpmc.ErrRecursion, `"t0"`, "identity_test.go:", "bp.Loop")
+
+	long := program(func(t *bp.Thread) {
+		for range 51 {
+			t.Sync(bp.Request("A"))
+		}
+	})
+	refuse(t, long, small, bpmc.ErrUnlabelled, "Limits.Passes")
+	small.Limits.Passes = 51
+	expect(t, long, small, "verified 52/51")
+
+	// An endless loop is fine if the others let it go round only so often.
+	expect(t, program(requests("A", "A", "A"), func(t *bp.Thread) {
+		for {
+			t.Sync(bp.WaitFor("A"))
+		}
+	}), bpmc.Options{}, "verified 4/3")
+}
+
+func TestAuditFindsUntrueLabels(t *testing.T) {
+	hides := func(limit int, then body) body {
+		return func(t *bp.Thread) {
+			for range limit {
+				t.Label()
+				t.Sync(bp.WaitFor("A"))
+			}
+			then(t)
+		}
+	}
+	bad := func(t *bp.Thread) { t.MarkBad("hidden") }
+	for name, c := range map[string]struct {
+		build func() *bp.Program
+		words []string
+	}{
+		"a hidden counter": {func() *bp.Program { return program(always(bp.Request("A")), hides(5000, bad)) },
+			[]string{`"t1"`, "identity_test.go:", "after A it", "after A (5,000 times) it has ended; marked bad: hidden"}},
+		"a hidden counter in runs that end": {func() *bp.Program {
+			return program(always(bp.Request("A", "B", "C", "quit"), bp.Interrupt("quit")), hides(300, bad))
+		}, nil},
+		"a hidden counter behind a prune": {func() *bp.Program {
+			return program(always(bp.Request("A", "B")), func(t *bp.Thread) {
+				for n := 0; ; n++ {
+					t.Label()
+					if t.Sync(bp.WaitFor(bp.All)) == "B" && n < 20 {
+						t.PruneNow()
+					}
+				}
+			})
+		}, nil},
+		"a predicate that reads more than the label": {func() *bp.Program {
+			return program(always(bp.Request(1, 2)), func(t *bp.Thread) {
+				for last := 0; ; {
+					t.Label()
+					last = t.Sync(bp.WaitFor(bp.All), bp.Block(bp.Where(func(n int) bool { return n == last }))).(int)
+				}
+			})
+		}, []string{"bp.Where", "allows it", "blocks it"}},
+		"a Loop whose value is not its whole state": {func() *bp.Program {
+			return program(func(t *bp.Thread) {
+				total := 0
+				count(t, 9, func(int) { t.Sync(bp.Request(total, "skip")); total++ })
+			})
+		}, []string{"restarted"}},
+		"a shared variable": {func() *bp.Program {
+			var shared bp.Event
+			return program(
+				func(t *bp.Thread) { shared = "before"; t.Sync(bp.Request("A")); shared = "after" },
+				func(t *bp.Thread) { t.Sync(bp.Request("B")); t.Sync(bp.Request(shared)) })
+		}, []string{"shared"}},
+		"a random number": {func() *bp.Program { return program(func(t *bp.Thread) { t.Sync(bp.Request(rand.Int())) }) }, []string{"random"}},
+		"a fresh pointer": {func() *bp.Program { return program(func(t *bp.Thread) { t.Sync(bp.Request(&pick{})) }) }, []string{"pointer"}},
+	} {
+		t.Run(name, func(t *testing.T) { refuse(t, c.build(), bpmc.Options{}, bpmc.ErrUnfaithful, c.words...) })
+	}
+}
+
+func TestPointersInLabelsAreRefused(t *testing.T) {
+	cyclic := []any{nil}
+	cyclic[0] = cyclic
+	for _, v := range []any{new(int), []*int{new(int)}, func() {}, cyclic} {
+		refuse(t, program(func(t *bp.Thread) { t.Label(v); t.Sync(bp.Request("A")) }), bpmc.Options{}, bp.ErrMisuse, `"t0"`, "identity_test.go:")
+	}
+}

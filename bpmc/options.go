@@ -1,0 +1,105 @@
+package bpmc
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/internal/value"
+)
+
+// Options configure a check. The zero value checks everything, on every core.
+type Options struct {
+	Strategy Strategy
+	// Workers is how many goroutines search. The default is GOMAXPROCS. Unless a
+	// bound cuts the search, the result does not depend on it. User code never
+	// runs on two goroutines at once.
+	Workers int
+
+	// MaxStates and MaxDepth bound the search; 0 is no bound. With MaxDepth the
+	// search is breadth first, so that it sees every state within the bound.
+	MaxStates, MaxDepth int
+	// MaxMemory is in bytes. The default is three quarters of what the machine or
+	// its cgroup has free.
+	MaxMemory int64
+
+	// Fairness lists the conditions that a cycle must meet to count.
+	Fairness []Fair
+	// HotPerThread makes a hot cycle count only if one b-thread is hot all the way round.
+	HotPerThread bool
+
+	Limits Limits
+	// Progress, if not nil, is called about once a second, never concurrently.
+	Progress func(Progress)
+}
+
+// A Strategy is the order of a search. It changes neither the verdict nor, as a
+// rule, the counterexample.
+type Strategy int
+
+// The strategies.
+const (
+	DFS Strategy = iota // depth first: finds deep violations early
+	BFS                 // breadth first: finds shallow ones early, also among endless states
+)
+
+// Limits tell a b-thread with endless states from a large one. 0 means the default.
+type Limits struct {
+	// Passes is how often a b-thread may pass one Sync with no label in between: 10,000.
+	Passes int
+	// Unlabelled is how many unlabelled states it may have at one Sync: 100,000.
+	Unlabelled int
+	// CallDepth is how many calls deep a Sync may be: 4,000.
+	CallDepth int
+	// Spawned is how many spawned b-threads may be alive at once, and how many
+	// generations of them there may be: 1,000.
+	Spawned int
+}
+
+// Progress is a running search's state of affairs.
+type Progress struct {
+	States, Transitions int
+	Depth               int
+	Frontier            int // states met and not yet expanded
+	Bytes               int64
+	Elapsed             time.Duration
+}
+
+func (p Progress) String() string {
+	rate := int(float64(p.States) / max(p.Elapsed.Seconds(), 1e-9))
+	return fmt.Sprintf("%s, %s a second, depth %d, %s waiting, %d MB",
+		value.Count(p.States, "state"), value.Number(rate), p.Depth, value.Number(p.Frontier), p.Bytes>>20)
+}
+
+func (o *Options) check() error {
+	if o.Strategy != DFS && o.Strategy != BFS {
+		return fmt.Errorf("%w: Options.Strategy is %d, neither DFS nor BFS", ErrOptions, o.Strategy)
+	}
+	for _, field := range []struct {
+		name  string
+		value int64
+	}{
+		{"Workers", int64(o.Workers)}, {"MaxStates", int64(o.MaxStates)}, {"MaxDepth", int64(o.MaxDepth)}, {"MaxMemory", o.MaxMemory},
+		{"Limits", int64(min(o.Limits.Passes, o.Limits.Unlabelled, o.Limits.CallDepth, o.Limits.Spawned))},
+	} {
+		if field.value < 0 {
+			return fmt.Errorf("%w: Options.%s is negative", ErrOptions, field.name)
+		}
+	}
+	for i, f := range o.Fairness {
+		if f.fault != "" || f.name == "" {
+			return fmt.Errorf("%w: Options.Fairness[%d] %s", ErrOptions, i, cmp.Or(f.fault, "is the zero value"))
+		}
+	}
+	return nil
+}
+
+// engine returns the options of a search that stops nowhere and reports no progress.
+func (o *Options) engine() search.Options {
+	return search.Options{
+		BreadthFirst: o.Strategy == BFS, Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)),
+		MaxStates: o.MaxStates, MaxDepth: o.MaxDepth, MaxMemory: o.MaxMemory,
+	}
+}

@@ -1,0 +1,96 @@
+package bpmc_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/bpmc"
+	"github.com/plait-go/plait/internal/randombp"
+	"github.com/plait-go/plait/internal/seeded"
+)
+
+func TestRandomProgramsAgreeWithTheNaiveChecker(t *testing.T) {
+	verdicts := map[string]int{}
+	seeded.Check(t, 300, func(t *rapid.T) {
+		p := randombp.Draw(t, randombp.Features{Faults: true, Hot: true, Prunes: true, Priorities: true, Environment: true})
+		order := rapid.SampledFrom(orders).Draw(t, "order")
+		opts := bpmc.Options{Strategy: order.strategy, Workers: order.workers, HotPerThread: rapid.Bool().Draw(t, "perThread")}
+		g := p.Explore()
+		res, err := bpmc.Verify(context.Background(), p.Build(), opts)
+		verdicts[agrees(t, g, opts, res, err)]++
+	})
+	for _, verdict := range []string{"panic", "bad state", "deadlock", "hot end", "hot cycle", "vacuous", "verified"} {
+		if verdicts[verdict] < 3 {
+			t.Errorf("too few programs gave %q: %v", verdict, verdicts)
+		}
+	}
+}
+
+// agrees compares a result with the naive graph, and returns the kind of verdict.
+func agrees(t *rapid.T, g randombp.Graph, opts bpmc.Options, res bpmc.Result, err error) string {
+	faulty := slices.IndexFunc(g, func(s randombp.State) bool { return s.Fault != "" })
+	if faulty < 0 && g.Transitions() == 0 {
+		if !errors.Is(err, bpmc.ErrVacuous) {
+			t.Fatalf("got %v, %v; want nothing to check", res, err)
+		}
+		return "vacuous"
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	hotCycle := !opts.HotPerThread && g.HasCycleWithin(func(s randombp.State) bool { return slices.Contains(s.Hot, true) })
+	for i := range g[0].Hot {
+		hotCycle = hotCycle || g.HasCycleWithin(func(s randombp.State) bool { return s.Hot[i] })
+	}
+	v := res.Violation
+	switch {
+	case faulty >= 0: // ties are broken alike, so even the path is the same
+		if v == nil || v.Kind.String() != g[faulty].Fault || len(v.Path) != len(g[faulty].Path) || follow(t, g, 0, v.Path) != faulty {
+			t.Fatalf("got %v; want %s after %v", res, g[faulty].Fault, g[faulty].Path)
+		}
+	case hotCycle:
+		if v == nil || v.Kind != bpmc.HotCycle || len(v.Cycle) == 0 || follow(t, g, 0, v.Path) != follow(t, g, 0, slices.Concat(v.Path, v.Cycle)) {
+			t.Fatalf("got %v; want a hot cycle", res)
+		}
+	case res.Verdict != bpmc.Verified || res.States != len(g) || res.Transitions != g.Transitions():
+		t.Fatalf("got %v; want %d states, %d transitions", res, len(g), g.Transitions())
+	default:
+		return "verified"
+	}
+	return v.Kind.String()
+}
+
+func follow(t *rapid.T, g randombp.Graph, from int, events []bp.Event) int {
+	for i, e := range events {
+		var ok bool
+		if from, ok = g[from].Next[e.(int)]; !ok {
+			t.Fatalf("%v leaves the graph at event %d", events, i)
+		}
+	}
+	return from
+}
+
+func TestEveryRunIsAPathOfTheGraph(t *testing.T) {
+	seeded.Check(t, 1000, func(t *rapid.T) {
+		p := randombp.Draw(t, randombp.Features{Faults: true, Priorities: true})
+		ctx, cancel := context.WithCancel(context.Background())
+		defer cancel()
+		var run []bp.Event
+		err := p.Build().Run(ctx, bp.RunOptions{Seed: rapid.Uint64().Draw(t, "run"), OnEvent: func(e bp.Event) {
+			if run = append(run, e); len(run) == 50 {
+				cancel()
+			}
+		}})
+		g := p.Explore()
+		last := g[follow(t, g, 0, run)]
+		want := map[string]error{"panic": bp.ErrPanic, "bad state": bp.ErrBadState, "deadlock": bp.ErrDeadlock}[last.Fault]
+		if len(run) < 50 && (!errors.Is(err, want) || len(last.Next) > 0) {
+			t.Fatalf("after %v Run gave %v, in the state %+v", run, err, last)
+		}
+	})
+}

@@ -1,0 +1,146 @@
+package bpmc
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/internal/value"
+	"github.com/plait-go/plait/lts/trace"
+)
+
+// A Verdict is the answer of a check.
+type Verdict int
+
+// The verdicts.
+const (
+	// Incomplete: no violation was found, but something was not looked at.
+	Incomplete Verdict = iota
+	// Verified: every reachable state was seen, exactly, and every check ran.
+	Verified
+	// Violated: there is a counterexample, and the real b-threads have replayed it.
+	Violated
+)
+
+func (v Verdict) String() string { return name(int(v), "Incomplete", "Verified", "Violated") }
+
+// A Result is a verdict, and what was covered on the way to it.
+type Result struct {
+	Verdict Verdict
+	// Reason says why the verdict is Incomplete, and what to do about it.
+	Reason string
+	// Violation is nil unless the verdict is Violated.
+	Violation *Violation
+
+	// States and Transitions count what was seen. A transition is a distinct pair
+	// of a state and an event.
+	States, Transitions int
+	// Depth is the length of the longest path by which the search first met a state.
+	// Depth first, it varies with the number of workers.
+	Depth int
+	// Pruned counts the steps that PruneNow dropped and the states at which PruneNext stopped.
+	Pruned int
+	// Threads has the program's b-threads in order, then the spawned ones by name.
+	Threads []ThreadCoverage
+	// NeverChosen lists the events that were requested and never happened.
+	NeverChosen []bp.Event
+	// Bytes is the most memory that the search held, by its own count.
+	Bytes   int64
+	Elapsed time.Duration
+}
+
+// ThreadCoverage is what a search saw of one b-thread.
+type ThreadCoverage struct {
+	Name   string
+	States int  // local states; the largest is the first suspect in an explosion
+	Woke   bool // whether any event woke or interrupted it
+}
+
+// A Kind is a kind of violation.
+type Kind int
+
+// The kinds of violation.
+const (
+	BadState Kind = iota + 1 // a b-thread called MarkBad
+	Deadlock                 // nothing can happen, and a request is blocked with no end mark to excuse it
+	Panic                    // a b-thread or its predicate panicked
+	HotCycle                 // a fair run stays hot for ever
+	HotEnd                   // a run ends in a hot state
+	Property                 // a stated property does not hold
+)
+
+func (k Kind) String() string {
+	return name(int(k), "no violation", "bad state", "deadlock", "panic", "hot cycle", "hot end", "property violated")
+}
+
+func name(i int, names ...string) string {
+	if i < 0 || i >= len(names) {
+		return fmt.Sprint(i)
+	}
+	return names[i]
+}
+
+// A Violation is a counterexample.
+type Violation struct {
+	Kind Kind
+	// Path leads from the start to the violation or, for a lasso, to where Cycle
+	// begins and ends.
+	Path, Cycle []bp.Event
+	// Shortest reports whether Path is known to be as short as can be.
+	Shortest bool
+	// Thread names the b-thread that marked the state, panicked, is stuck or stays
+	// hot; the first, if there are several.
+	Thread string
+	// Message is what was passed to MarkBad, or the value of the panic.
+	Message string
+	// Stack is the call stack of a panic.
+	Stack string
+	// Trace is the whole story, step by step.
+	Trace *trace.Trace
+}
+
+// String tells the counterexample as a story.
+func (v *Violation) String() string { return v.Trace.String() }
+
+// String gives the verdict with its counterexample or reason, and the coverage.
+func (r Result) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%v: ", r.Verdict)
+	if r.Violation != nil {
+		return text.String() + strings.TrimSuffix(r.Violation.String(), "\n")
+	}
+	if r.Reason != "" {
+		text.WriteString(r.Reason + "\n  seen so far: ")
+	}
+	fmt.Fprintf(&text, "%s, %s", value.Count(r.States, "state"), value.Count(r.Transitions, "transition"))
+	if r.Pruned > 0 {
+		fmt.Fprintf(&text, ", %s pruned", value.Number(r.Pruned))
+	}
+	var sizes, asleep, unchosen []string
+	for _, t := range slices.SortedStableFunc(slices.Values(r.Threads), func(a, b ThreadCoverage) int { return cmp.Compare(b.States, a.States) }) {
+		if sizes = append(sizes, t.Name+" "+value.Number(t.States)); !t.Woke {
+			asleep = append(asleep, t.Name)
+		}
+	}
+	for _, e := range r.NeverChosen {
+		unchosen = append(unchosen, value.Describe(e))
+	}
+	text.WriteString(listLine("local states", sizes) + listLine("never woke", asleep) + listLine("requested but never chosen", unchosen))
+	return text.String()
+}
+
+// listLine shows the first few items on a line of their own, if there are any.
+func listLine(title string, items []string) string {
+	const few = 6
+	if len(items) == 0 {
+		return ""
+	}
+	line := "\n  " + title + ": " + strings.Join(items[:min(few, len(items))], ", ")
+	if len(items) > few {
+		line += fmt.Sprintf(" and %d more", len(items)-few)
+	}
+	return line
+}

@@ -1,0 +1,166 @@
+package bpmc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/internal/bthread"
+	"github.com/plait-go/plait/internal/learn"
+	"github.com/plait-go/plait/internal/value"
+	"github.com/plait-go/plait/lts/trace"
+)
+
+// A finding is a counterexample as the search has it: in the tables' event numbers.
+type finding struct {
+	kind        Kind
+	path, cycle []uint32
+	shortest    bool
+	staysHot    *learn.Table // on a hot cycle, unless b-threads only take turns
+}
+
+// cycleSteps is how long the real b-threads are kept going round a cycle. One that
+// exists only because a label hides a counter comes apart when the counter runs out.
+const cycleSteps = 10_000
+
+// explain replays a finding on the real b-threads, and tells its story.
+func (s *session) explain(f finding) (*Violation, error) {
+	walk, err := s.tables.NewWalk(s.pastBad)
+	if err != nil {
+		return nil, err
+	}
+	defer walk.Close()
+	n := narrator{s.tables, walk, &Violation{Kind: f.kind, Shortest: f.shortest, Trace: new(trace.Trace)}}
+	v, t := n.violation, n.violation.Trace
+	t.Start = n.changes()
+	if v.Path, t.Steps, err = n.follow(f.path); err != nil {
+		return nil, err
+	}
+	if v.Cycle, t.Cycle, err = n.follow(f.cycle); err != nil {
+		return nil, err
+	}
+	if t.Title = fmt.Sprintf("%v after %s", f.kind, value.Count(len(f.path), "event")); len(f.path) == 0 {
+		t.Title = f.kind.String() + " at the start"
+	}
+	if !f.shortest {
+		t.Title += " (there may be a shorter way)"
+	}
+	n.end(f)
+	for i := 0; i < cycleSteps && len(f.cycle) > 0; i++ {
+		if err := walk.Step(int32(f.cycle[i%len(f.cycle)])); err != nil {
+			return nil, err
+		}
+	}
+	return v, nil
+}
+
+type narrator struct {
+	tables    *learn.Tables
+	walk      *learn.Walk
+	violation *Violation
+}
+
+func (n *narrator) follow(labels []uint32) (events []bp.Event, steps []trace.Step, err error) {
+	if labels != nil {
+		events = make([]bp.Event, 0, len(labels))
+	}
+	names := map[uint32]string{}
+	for _, e := range labels {
+		event := n.tables.Events[e]
+		if names[e] == "" {
+			names[e] = value.Describe(event)
+		}
+		step := trace.Step{Event: names[e]}
+		for _, m := range n.walk.Execution.Offerers(event) {
+			step.By = append(step.By, m.Index)
+		}
+		if err := n.walk.Step(int32(e)); err != nil {
+			return nil, nil, err
+		}
+		step.Changes = n.changes()
+		events, steps = append(events, event), append(steps, step)
+	}
+	return events, steps, nil
+}
+
+// changes lists the b-threads that have just moved, and makes actors of the new ones.
+func (n *narrator) changes() (changes []trace.Change) {
+	t := n.violation.Trace
+	for _, m := range n.walk.Execution.Moved {
+		if m.Index == len(t.Actors) {
+			t.Actors = append(t.Actors, m.Spec().Name)
+		}
+		status := n.walk.Local(m).Status()
+		if m.Point().Outcome == bthread.Panicked {
+			status = m.Point().Status()
+		}
+		changes = append(changes, trace.Change{Actor: m.Index, Status: status})
+	}
+	return changes
+}
+
+func (n *narrator) say(format string, args ...any) {
+	t := n.violation.Trace
+	t.Ending = append(t.Ending, strings.Split(fmt.Sprintf(format, args...), "\n")...)
+}
+
+func (n *narrator) blame(m *bthread.Member, message string) {
+	if v := n.violation; v.Thread == "" {
+		v.Thread, v.Message = m.Spec().Name, message
+	}
+}
+
+// end says who is to blame for the last state.
+func (n *narrator) end(f finding) {
+	x := n.walk.Execution
+	switch f.kind {
+	case Panic:
+		n.blame(x.Failed, fmt.Sprint(x.Panic.Value))
+		n.violation.Stack = x.Panic.Stack.String()
+		n.say("%s (%s) panicked: %v\n%s", x.Failed.Spec().Name, x.Panic.Stack.Position(), x.Panic.Value, n.violation.Stack)
+	case BadState:
+		for _, m := range x.Members() {
+			if p := m.Point(); p.Bad {
+				n.blame(m, p.Why)
+				n.say("%s (%s) marks this state bad: %s", m.Spec().Name, p.BadAt.Position(), p.Why)
+			}
+		}
+	case Deadlock:
+		for _, wish := range x.Stuck() {
+			n.blame(wish.Member, "")
+			n.say("%v", wish)
+		}
+	case HotEnd:
+		for _, m := range n.hot() {
+			n.blame(m, "")
+			n.say("%v is hot, and nothing more can happen", m)
+		}
+	case HotCycle:
+		n.endHotCycle(f.staysHot)
+	}
+}
+
+// hot returns the b-threads that make the present state hot.
+func (n *narrator) hot() (hot []*bthread.Member) {
+	x := n.walk.Execution
+	for _, m := range x.Members() {
+		left := m.Parent != nil && m.Point().Outcome == bthread.Ended && !slices.Contains(x.Moved, m)
+		if m.Point().Hot && !left {
+			hot = append(hot, m)
+		}
+	}
+	return hot
+}
+
+func (n *narrator) endHotCycle(staysHot *learn.Table) {
+	for _, m := range n.hot() {
+		if n.walk.Local(m).Table == staysHot {
+			n.blame(m, "")
+			n.say("%v stays hot all the way round", m)
+			return
+		}
+	}
+	n.say("no b-thread stays hot all the way round: they only take turns at it\n" +
+		"if that is fine, set Options.HotPerThread")
+}
