@@ -23,10 +23,10 @@ func Reduce(ctx context.Context, l *LTS, eq Equivalence, opts Options) (*LTS, er
 	if err != nil {
 		return nil, err
 	}
-	if !eq.byTraces() {
-		return q.from(class[0]), nil
+	if q = q.from(class[0]); !eq.byTraces() || !q.hasChoice(eq == StrongTrace) {
+		return q, nil
 	}
-	if q, err = determinize(ctx, q.from(class[0]), eq == StrongTrace, opts); err != nil {
+	if q, err = determinize(ctx, q, eq == StrongTrace, opts); err != nil {
 		return nil, err
 	}
 	return Reduce(ctx, q, Strong, opts)

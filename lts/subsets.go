@@ -126,6 +126,21 @@ func (s *subsets) moves(ctx context.Context, set uint32) ([]subsetMove, error) {
 	return moves, nil
 }
 
+// hasChoice reports whether a trace might lead to more than one state.
+func (l *LTS) hasChoice(strong bool) bool {
+	for s := range uint32(l.NumStates()) {
+		if !strong && !l.stable(s) {
+			return true
+		}
+		for t := l.First[s] + 1; t < l.First[s+1]; t++ {
+			if l.Action[t] == l.Action[t-1] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // determinize returns a deterministic LTS with the traces of l.
 func determinize(ctx context.Context, l *LTS, strong bool, opts Options) (*LTS, error) {
 	opts = opts.withMemoryLimit()

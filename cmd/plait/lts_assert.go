@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -63,19 +64,38 @@ func (c *ltsCheck) assert(cmd *cobra.Command, property, path string) (r lts.Resu
 	return inputs[0].retell(r), err
 }
 
-// assertDeadlockFree searches a network on the fly, and does not ask what an LTS's
-// i is: a deadlock has no transition of any kind.
+// assertDeadlockFree does not ask what an LTS's i is: a deadlock has no transition
+// of any kind.
 func (c *ltsCheck) assertDeadlockFree(cmd *cobra.Command, path string) (lts.Result, error) {
 	if isNetwork(path) {
-		n, err := c.in.loadNetwork(cmd, path)
-		if err != nil {
-			return lts.Result{}, err
-		}
-		return n.DeadlockFree(cmd.Context(), c.bounds.ltsOptions(cmd))
+		return c.searchForDeadlock(cmd, path)
 	}
 	l, err := c.in.load(cmd, path, false)
 	if err != nil {
 		return lts.Result{}, err
 	}
 	return ltsInput{LTS: l, name: inputName(path)}.retell(l.DeadlockFree()), nil
+}
+
+// searchForDeadlock tries a network three ways: briefly on the fly, then reduced
+// part by part, and then on the fly in full, which takes least memory for a state.
+func (c *ltsCheck) searchForDeadlock(cmd *cobra.Command, path string) (lts.Result, error) {
+	n, err := c.in.loadNetwork(cmd, path)
+	if err != nil {
+		return lts.Result{}, err
+	}
+	ctx, opts := cmd.Context(), c.bounds.ltsOptions(cmd)
+	brief := briefly(opts)
+	r, briefErr := n.DeadlockFree(ctx, brief)
+	if !errors.Is(briefErr, lts.ErrIncomplete) || ctx.Err() != nil {
+		return r, briefErr
+	}
+	l, err := n.Reduce(ctx, lts.DPBranching, opts)
+	switch {
+	case err == nil:
+		return ltsInput{LTS: l, name: path, network: n}.retell(l.DeadlockFree()), nil
+	case ctx.Err() != nil || brief.MaxStates == opts.MaxStates:
+		return r, briefErr
+	}
+	return n.DeadlockFree(ctx, opts)
 }

@@ -204,6 +204,11 @@ func warnOfLookalikes(cmd *cobra.Command, first, second []string) {
 // a counterexample can show the processes. Larger networks are reduced instead.
 const maxRetold = 250_000
 
+func briefly(opts lts.Options) lts.Options {
+	opts.MaxStates = min(cmp.Or(opts.MaxStates, maxRetold), maxRetold)
+	return opts
+}
+
 // prepare applies --hide, and turns a network into an LTS.
 func (c *ltsCheck) prepare(cmd *cobra.Command, in *ltsInput, eq lts.Equivalence) (err error) {
 	if in.network == nil {
@@ -212,9 +217,7 @@ func (c *ltsCheck) prepare(cmd *cobra.Command, in *ltsInput, eq lts.Equivalence)
 	}
 	in.network = c.in.concealNetwork(in.network)
 	opts := c.bounds.ltsOptions(cmd)
-	brief := opts
-	brief.MaxStates = min(cmp.Or(opts.MaxStates, maxRetold), maxRetold)
-	if in.product, err = in.network.Explore(cmd.Context(), brief); err == nil {
+	if in.product, err = in.network.Explore(cmd.Context(), briefly(opts)); err == nil {
 		in.LTS = in.product.LTS
 	} else if errors.Is(err, lts.ErrIncomplete) {
 		in.LTS, err = in.network.Reduce(cmd.Context(), eq, opts)

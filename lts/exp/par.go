@@ -110,34 +110,45 @@ func (p *parser) multiply(v vector, operands []operand) (laws []lts.Law) {
 		for i, e := range v.elements {
 			factors[i] = operands[e.operand].laws[call{e.action, arguments}]
 		}
-		if slices.ContainsFunc(factors, func(f []lts.Law) bool { return len(f) == 0 }) {
-			continue
-		}
-		result := v.result
-		if result != lts.Tau {
-			result += arguments
-		}
-		if laws = p.appendProducts(laws, factors, lts.Law{Result: result}); p.parties > maxParties {
+		size := partiesInProduct(factors)
+		if p.parties += size; p.parties > maxParties {
 			p.fail(v.offset, "the nested operators multiply out to laws with more than %d parties in all", maxParties)
 			return nil
+		}
+		law := lts.Law{Result: v.result}
+		if law.Result != lts.Tau {
+			law.Result += arguments
+		}
+		if size > 0 {
+			laws = appendProducts(laws, factors, law)
 		}
 	}
 	return laws
 }
 
+// partiesInProduct counts the parties in all that appendProducts would append, or
+// returns some number above maxParties.
+func partiesInProduct(factors [][]lts.Law) int64 {
+	laws, parties := int64(1), int64(0)
+	for _, factor := range factors {
+		own, choices := int64(0), int64(len(factor))
+		for _, law := range factor {
+			own += int64(len(law.Parties))
+		}
+		laws, parties = min(laws*choices, maxParties+1), min(parties*choices+laws*own, maxParties+1)
+	}
+	return parties
+}
+
 // appendProducts extends a law in every way by one law from each factor.
-func (p *parser) appendProducts(laws []lts.Law, factors [][]lts.Law, law lts.Law) []lts.Law {
+func appendProducts(laws []lts.Law, factors [][]lts.Law, law lts.Law) []lts.Law {
 	if len(factors) == 0 {
-		p.parties += len(law.Parties)
 		return append(laws, lts.Law{Parties: slices.Clone(law.Parties), Result: law.Result})
 	}
 	length := len(law.Parties)
 	for _, inner := range factors[0] {
-		if p.parties > maxParties {
-			break
-		}
 		law.Parties = append(law.Parties[:length], inner.Parties...)
-		laws = p.appendProducts(laws, factors[1:], law)
+		laws = appendProducts(laws, factors[1:], law)
 	}
 	return laws
 }

@@ -103,7 +103,7 @@ type parser struct {
 	fault      error
 	loaded     map[string]*lts.LTS
 	processes  []lts.Process
-	parties    int // in all the laws made so far
+	parties    int64 // in all the laws made so far
 	warnings   int
 }
 
