@@ -50,15 +50,16 @@ const (
 
 // withRun fills in Actions and Trace from Path and Cycle, which are a run of l.
 func (r Result) withRun(l *LTS, strong bool) Result {
-	tell := func(transitions []uint32) (steps []trace.Step) {
-		for _, t := range transitions {
-			steps = append(steps, trace.Step{Event: l.Actions[l.Action[t]], Changes: []trace.Change{{Status: l.status(l.To[t])}}})
+	tell := func(transitions []uint32) []trace.Step {
+		steps := make([]trace.Step, len(transitions))
+		for i, t := range transitions {
+			steps[i] = trace.Step{Event: l.Actions[l.Action[t]], Changes: []trace.Change{{Status: l.status(l.To[t])}}}
 		}
 		return steps
 	}
 	r.Trace = &trace.Trace{
 		Title: string(r.Kind), Actors: []string{"LTS"}, Start: []trace.Change{{Status: l.status(0)}},
-		Steps: append([]trace.Step{}, tell(r.Path)...), Cycle: tell(r.Cycle), Ending: []string{r.Reason},
+		Steps: tell(r.Path), Cycle: tell(r.Cycle), Ending: []string{r.Reason},
 	}
 	for _, t := range r.Path {
 		if strong || l.Action[t] != Internal {

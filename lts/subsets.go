@@ -14,10 +14,11 @@ import (
 type subsets struct {
 	*LTS
 	strong bool // the internal action counts as visible
-	sets   []subset
+	sets   []*subset
 	// numbers knows each set by its states, and also by the states that it was
 	// closed from, as many actions may lead to those.
 	numbers      map[string]uint32
+	singletons   []uint32 // numbers for sets of one state, plus 1; a deterministic LTS has no others
 	bytes, limit int64
 	seen         []bool
 	key          []byte
@@ -32,7 +33,10 @@ type subset struct {
 type subsetMove struct{ action, to uint32 }
 
 func newSubsets(l *LTS, strong bool, limit int64) *subsets {
-	return &subsets{LTS: l, strong: strong, numbers: map[string]uint32{}, limit: limit, seen: make([]bool, l.NumStates())}
+	return &subsets{
+		LTS: l, strong: strong, limit: limit,
+		numbers: map[string]uint32{}, singletons: make([]uint32, l.NumStates()), seen: make([]bool, l.NumStates()),
+	}
 }
 
 // Bytes makes a model that embeds subsets a search.Sized.
@@ -41,14 +45,14 @@ func (s *subsets) Bytes() int64 { return s.bytes }
 // closure returns the number of the set that internal steps reach from some
 // states, which are sorted and distinct.
 func (s *subsets) closure(states []uint32) uint32 {
-	if number, known := s.numbers[string(s.encode(states))]; known {
+	if number, known := s.lookUp(states); known {
 		return number
 	}
 	closed := s.close(states)
-	number, known := s.numbers[string(s.encode(closed))]
+	number, known := s.lookUp(closed)
 	if !known {
 		number = uint32(len(s.sets))
-		s.sets = append(s.sets, subset{states: closed})
+		s.sets = append(s.sets, &subset{states: closed})
 		s.remember(closed, number)
 	}
 	if len(closed) > len(states) {
@@ -57,10 +61,22 @@ func (s *subsets) closure(states []uint32) uint32 {
 	return number
 }
 
+func (s *subsets) lookUp(states []uint32) (number uint32, known bool) {
+	if len(states) == 1 {
+		return s.singletons[states[0]] - 1, s.singletons[states[0]] > 0
+	}
+	number, known = s.numbers[string(s.encode(states))]
+	return number, known
+}
+
 func (s *subsets) remember(states []uint32, number uint32) {
 	const overhead = 200 // of a map entry and a subset, with room to grow
-	s.numbers[string(s.encode(states))] = number
 	s.bytes += overhead + 12*int64(len(states))
+	if len(states) == 1 {
+		s.singletons[states[0]] = number + 1
+	} else {
+		s.numbers[string(s.encode(states))] = number
+	}
 }
 
 func (s *subsets) encode(states []uint32) []byte {
