@@ -23,7 +23,7 @@ func (c *checker) checkLabels(f *flow) {
 
 // liveAt returns the b-thread's own leaves that are live at n, oldest first.
 func (f *flow) liveAt(n *node) []*cell {
-	leaves := slices.DeleteFunc(slices.Clone(n.live), func(leaf *cell) bool { return leaf.owner != f })
+	leaves := slices.DeleteFunc(slices.Clone(n.live), func(leaf *cell) bool { return leaf.owner != f && !f.isGiven(leaf) })
 	slices.SortFunc(leaves, func(a, b *cell) int { return cmp.Or(a.born-b.born, cmp.Compare(a.name, b.name)) })
 	return leaves
 }
@@ -43,7 +43,7 @@ func (id *identity) missing() (leaves []*cell) {
 // another where leaf lives on only in a closure, as a parameter of the function that
 // made a predicate does.
 func (id *identity) original(leaf *cell, v *value) *cell {
-	if leaf.frame.region.contains(id.at) {
+	if leaf.owner != id.flow || leaf.frame.region.contains(id.at) {
 		return leaf
 	}
 	for _, n := range id.nodes[:id.at.seq] {

@@ -30,14 +30,14 @@ func (c *checker) checkWrites(writer *flow, leaf *cell, writes []*node, readers 
 		}
 		write := writes[0]
 		if leaf.owner == writer {
-			write = writeAfter(reader.spawnIn(writer), leaf)
+			write = firstAfter(reader.spawnIn(writer), leaf, func(n *node) bool { return n.leaf == leaf })
 		}
 		if write != nil {
 			c.report(write.syntax.Pos(), sharedCategory, "%s is written by %s and read by %s; b-threads may talk only through events", leaf.name, writer, reader)
 			return
 		}
 	}
-	if leaf.owner != writer && slices.Contains(readers, writer) {
+	if leaf.owner != writer && !writer.isGiven(leaf) && slices.Contains(readers, writer) {
 		c.report(writes[0].syntax.Pos(), sharedCategory,
 			"%s is declared outside %s, which writes and reads it, so every copy and every replay shares it; declare it inside", leaf.name, writer)
 	}
@@ -53,17 +53,25 @@ func (f *flow) spawnIn(ancestor *flow) *node {
 	return nil
 }
 
-// writeAfter returns a write that can follow a node while leaf is still the same variable.
-func writeAfter(from *node, leaf *cell) *node {
+// isGiven reports whether leaf is a variable of f's parent that no other copy of f sees.
+// The checker replays the parent to start such a child, so it may change it.
+func (f *flow) isGiven(leaf *cell) bool {
+	return leaf.owner == f.parent && firstAfter(f.spawned, leaf, func(n *node) bool { return n == f.spawned }) == nil
+}
+
+// firstAfter returns a wanted node that can follow another while leaf is still the
+// same variable, or nil.
+func firstAfter(from *node, leaf *cell, wanted func(*node) bool) *node {
 	if from == nil {
 		return nil
 	}
 	seen := map[*node]bool{}
 	for todo := slices.Clone(from.succs); len(todo) > 0; todo = todo[1:] {
 		switch n := todo[0]; {
-		case n.leaf == leaf && !n.declares:
+		case seen[n] || n.leaf == leaf && n.declares:
+		case wanted(n):
 			return n
-		case n.leaf != leaf && !seen[n]:
+		default:
 			seen[n], todo = true, append(todo, n.succs...)
 		}
 	}

@@ -119,6 +119,16 @@ func sharing(p *bp.Program) {
 	})
 	p.Add("guard", func(t *bp.Thread) { t.Sync(bp.Block(full)) })
 
+	p.Add("employer", func(t *bp.Thread) {
+		left := 2
+		for range 2 {
+			t.Spawn("worker", func(t *bp.Thread) {
+				for ; left > 0; left-- { // want `left is declared outside b-thread "worker"`
+					t.Sync(bp.Request("work"))
+				}
+			})
+		}
+	})
 	p.Add("parent", func(t *bp.Thread) {
 		name := "first"
 		t.Spawn("child", func(t *bp.Thread) { t.Sync(bp.Request(name)) })

@@ -206,6 +206,14 @@ func sharing(p *bp.Program, size int, out chan bp.Event) (seen []bp.Event) {
 			t.Spawn(name, func(t *bp.Thread) { t.Sync(bp.Request(name, id)) })
 		}
 	})
+	p.Add("gives a variable away", func(t *bp.Thread) {
+		left := 2
+		t.Spawn("child", func(t *bp.Thread) {
+			for ; left > 0; left-- {
+				t.Sync(bp.Request("work"))
+			}
+		})
+	})
 	return seen
 }
 
