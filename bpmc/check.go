@@ -23,6 +23,9 @@ type TB interface {
 // the counterexample with a line of Go that replays it, or why the search is
 // incomplete. Under go test -v it also shows progress and coverage.
 //
+// It also writes the counterexample, as a page for a browser, to the test's artifact
+// directory, which go test keeps if it is given -artifacts.
+//
 // The search stops a little before the test's deadline, so that the test ends with
 // what is known instead of a dump of goroutines.
 func Check(t TB, p *bp.Program, opts Options) Result {
@@ -37,7 +40,7 @@ func Check(t TB, p *bp.Program, opts Options) Result {
 	case err != nil:
 		t.Errorf("cannot verify: %v", err)
 	case res.Verdict == Violated:
-		t.Errorf("%v\n%s", res, replayLine(res.Violation, callerPackage()))
+		t.Errorf("%v\n%s%s", res, replayLine(res.Violation, callerPackage()), savePage(t, res.Violation))
 	case res.Verdict == Incomplete:
 		t.Errorf("%v", res)
 	default:
