@@ -1,0 +1,164 @@
+package explorer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plait-go/plait/internal/bthread"
+	"github.com/plait-go/plait/internal/learn"
+	"github.com/plait-go/plait/internal/page"
+	"github.com/plait-go/plait/internal/value"
+)
+
+const (
+	// automatonStates is the most local states in a picture.
+	automatonStates = 20
+	// surveySteps is how many transitions are tried, from the start and then from each
+	// state looked at, so that the tables hold more than the user's own steps.
+	firstSurveySteps, surveySteps = 20_000, 500
+)
+
+type automatonView struct {
+	pictureView
+	Shown   int           `json:"shown"`
+	Learned int           `json:"learned"`
+	Source  *page.Excerpt `json:"source,omitempty"`
+}
+
+func (st *stepper) automaton(ctx context.Context, r request) (automatonView, error) {
+	var p picture
+	ask := func(survey bool) (automatonView, error) {
+		return within(ctx, st, func(ctx context.Context, s *session) (view automatonView, err error) {
+			if err = s.follow(ctx, r.Path); err == nil && survey {
+				err = s.surveyAround(ctx)
+			}
+			if err != nil {
+				return view, err
+			}
+			return s.automaton(r.Thread, &p)
+		})
+	}
+	view, err := ask(true)
+	if err != nil && ctx.Err() == nil { // a fault further on must not hide what is known
+		view, err = ask(false)
+	}
+	if err != nil {
+		return automatonView{}, err
+	}
+	view.pictureView = p.draw(ctx)
+	return view, nil
+}
+
+func (s *session) surveyAround(ctx context.Context) error {
+	if !s.surveyed {
+		s.surveyed = true
+		initial, err := s.tables.Initial()
+		if err == nil {
+			err = s.survey(ctx, initial, firstSurveySteps/max(1, len(initial)/50))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.survey(ctx, s.walk.State, surveySteps)
+}
+
+// survey learns what some steps from a state take, breadth first. It stays within
+// the limit on unlabelled passes, which the user's own steps have not reached.
+func (s *session) survey(ctx context.Context, from learn.State, steps int) error {
+	view, seen := s.tables.NewView(), map[string]bool{}
+	level := []learn.State{from}
+	for depth := 0; depth < 10*automatonStates && from != nil && len(level) > 0; depth++ {
+		var deeper []learn.State
+		for _, state := range level {
+			_, candidates, err := view.Look(state)
+			if steps -= len(candidates); err != nil || steps < 0 || ctx.Err() != nil {
+				return err
+			}
+			for _, e := range candidates {
+				next, err := s.tables.After(state, e, nil)
+				if err != nil {
+					return err
+				}
+				if key := stateKey(next); next != nil && !seen[key] {
+					seen[key], deeper = true, append(deeper, next)
+				}
+			}
+		}
+		level = deeper
+	}
+	return nil
+}
+
+// automaton draws a b-thread's table: all of a small one, and of a large one the
+// states that it has just been in and those that follow.
+func (s *session) automaton(thread int, p *picture) (automatonView, error) {
+	if thread < 0 || thread >= len(s.members) {
+		return automatonView{}, fmt.Errorf("there is no b-thread %d in this state", thread)
+	}
+	visited := s.visited[thread]
+	now := visited[len(visited)-1]
+	var locals []*learn.Local
+	show := func(l *learn.Local) bool {
+		if !slices.Contains(locals, l) && len(locals) < automatonStates {
+			locals = append(locals, l)
+		}
+		return slices.Contains(locals, l)
+	}
+	room := automatonStates
+	if len(now.Table.Locals) <= room {
+		locals = slices.Clone(now.Table.Locals)
+	} else {
+		room /= 3
+		for _, l := range visited[max(0, len(visited)-2):] {
+			show(l)
+		}
+	}
+	for i := 0; i < len(locals); i++ {
+		l, whole := locals[i], true
+		for e, event := range s.tables.Events {
+			step, known := l.Known(int32(e))
+			if known && (slices.Contains(locals, step.Next) || (len(locals) < room || l == now) && show(step.Next)) {
+				p.edge(int(l.ID), int(step.Next.ID), value.Describe(event))
+			} else if known {
+				whole = false
+			}
+		}
+		p.node(int(l.ID), localLook(l, l == now, whole))
+	}
+	view := automatonView{Shown: len(locals), Learned: len(now.Table.Locals)}
+	if at := now.Status().At; at.File != "" {
+		view.Source = new(new(page.Source).Around(at.File, at.Line))
+	}
+	return view, nil
+}
+
+func localLook(l *learn.Local, present, whole bool) look {
+	status := l.Status()
+	lines := slices.Concat([]string{status.Label}, status.Marks)
+	switch {
+	case status.Ended:
+		lines = append(lines, "ended")
+	case l.Point.Outcome == bthread.Pruned:
+		lines = append(lines, "pruned")
+	case status.Label == "":
+		lines[0] = fmt.Sprint("line ", status.At.Line)
+	}
+	result := look{text: strings.TrimSpace(strings.Join(lines, "\n")), tip: status.At.String(), dashed: !whole, bold: present}
+	for i, names := range [][]string{status.Request, status.WaitFor, status.Block} {
+		if len(names) > 0 {
+			result.tip += "\n" + [...]string{"request ", "wait ", "block "}[i] + strings.Join(names, ", ")
+		}
+	}
+	switch {
+	case l.Flags&(learn.Bad|learn.Panic) != 0:
+		result.class = "bad"
+	case l.Flags&learn.Hot != 0:
+		result.class = "warn"
+	case present:
+		result.class = "accent"
+	}
+	return result
+}

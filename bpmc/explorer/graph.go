@@ -1,0 +1,151 @@
+package explorer
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/internal/learn"
+)
+
+// The graph is as large as can be taken in at a glance.
+const (
+	graphStates = 14
+	graphDepth  = 3
+)
+
+type graphView struct {
+	pictureView
+	// Paths gives the way to each node from the present state; null leads a step back.
+	Paths [][]string `json:"paths"`
+}
+
+func (st *stepper) graph(ctx context.Context, r request) (graphView, error) {
+	n, err := within(ctx, st, func(ctx context.Context, s *session) (*neighbourhood, error) {
+		if err := s.follow(ctx, r.Path); err != nil {
+			return nil, err
+		}
+		n := &neighbourhood{session: s, view: s.tables.NewView(), ids: map[string]int{}}
+		return n, n.grow()
+	})
+	if err != nil {
+		return graphView{}, err
+	}
+	return graphView{n.picture.draw(ctx), n.paths}, nil
+}
+
+// A neighbourhood is the states a few steps on from the present one, and the one before.
+type neighbourhood struct {
+	*session
+	view    *learn.View
+	picture picture
+	ids     map[string]int
+	states  []learn.State
+	paths   [][]string
+}
+
+func stateKey(state learn.State) string {
+	var key []byte
+	for _, l := range state {
+		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(l.Table.Index)), uint64(l.ID))
+	}
+	return string(key)
+}
+
+func (n *neighbourhood) add(state learn.State, path []string) int {
+	id, known := n.ids[stateKey(state)]
+	if !known {
+		id = len(n.states)
+		n.ids[stateKey(state)], n.states, n.paths = id, append(n.states, state), append(n.paths, path)
+	}
+	return id
+}
+
+func (n *neighbourhood) grow() error {
+	if n.walk.State == nil {
+		return nil
+	}
+	n.add(n.walk.State, []string{})
+	for id := 0; id < len(n.states); id++ {
+		if err := n.expand(id); err != nil {
+			return err
+		}
+	}
+	if len(n.path) > 0 {
+		known := len(n.states)
+		id := n.add(n.before, nil)
+		if id == known {
+			n.picture.node(id, look{class: "muted", tip: "a step back", dashed: true})
+		}
+		n.picture.edge(id, 0, n.path[len(n.path)-1])
+	}
+	return nil
+}
+
+// expand draws a state and, if there is room for all their targets, its transitions.
+// Of the present state's it draws as many as there is room for.
+func (n *neighbourhood) expand(id int) error {
+	state, path := n.states[id], n.paths[id]
+	flags, candidates, err := n.view.Look(state)
+	if err != nil {
+		return err
+	}
+	choices := n.name(candidates, id)
+	room := graphStates - len(n.states)
+	if id > 0 && (len(path) == graphDepth || len(choices) > room) {
+		room = 0
+	}
+	whole := true
+	for i, c := range choices {
+		if i == graphStates {
+			whole = false
+			break
+		}
+		next, err := n.tables.After(state, n.tables.Intern(c.event), nil)
+		if err != nil {
+			return err
+		}
+		if _, known := n.ids[stateKey(next)]; next != nil && (known || i < room) {
+			n.picture.edge(id, n.add(next, append(slices.Clip(path), c.name)), c.name)
+		} else if next != nil {
+			whole = false
+		}
+	}
+	n.picture.node(id, stateLook(state, flags, id == 0, whole))
+	return nil
+}
+
+func (n *neighbourhood) name(candidates []int32, id int) []choice {
+	if id == 0 {
+		return n.choices()
+	}
+	events := make([]bp.Event, len(candidates))
+	for i, e := range candidates {
+		events[i] = n.tables.Events[e]
+	}
+	return nameChoices(events)
+}
+
+func stateLook(state learn.State, flags learn.Flags, present, whole bool) look {
+	verdict := judge(flags)
+	l := look{class: verdict.Tone, dashed: !whole, bold: present}
+	l.text, _, _ = strings.Cut(strings.ToLower(verdict.Title), ":")
+	if l.class == "" && flags&learn.Hot != 0 {
+		l.class = "warn"
+	}
+	if present && l.text == "" {
+		l.text = "now"
+	}
+	if present && l.class == "" {
+		l.class = "accent"
+	}
+	for _, local := range state {
+		if local.Label != "" {
+			l.tip += fmt.Sprintf("%s: %s\n", local.Table.Spec.Name, local.Label)
+		}
+	}
+	return l
+}
