@@ -67,6 +67,9 @@ func (p process) otherwise() process { return p.child(p.Children[1], nil, nil) }
 
 // body returns the body of a declaration whose parameters have values.
 func body(d *syntax.Declaration, parameters []constraint.Term, fresh supply) process {
+	if len(d.Implicit) == 0 {
+		return process{}.child(d.Body, d.Parameters, parameters)
+	}
 	values := slices.Concat(parameters, fresh.forSlots(d, d.Implicit))
 	return process{}.child(d.Body, slices.Concat(d.Parameters, d.Implicit), values)
 }
@@ -149,7 +152,7 @@ func enter(d *syntax.Declaration, args []constraint.Term, computed func(i int) b
 func never(int) bool { return false }
 
 func (p process) fact() constraint.Fact {
-	return constraint.FactOf(p.Label, constraint.Tuple(p.values...))
+	return constraint.FactOf(p.Label, p.values...)
 }
 
 func labels(agents []process) []string {

@@ -71,7 +71,7 @@ func (p *pruner) number(s *situation) (uint32, error) {
 		return 0, err
 	}
 	next := &situation{s.node, projection.Store, elements(projection.Term), s.stillOpen(nil, live, projection.Term, open)}
-	facts := append(projection.Facts, constraint.FactOf("values", constraint.Tuple(projection.Term, constraint.Tuple(next.open...))))
+	facts := append(projection.Facts, constraint.FactOf("values", projection.Term, constraint.Tuple(next.open...)))
 	key := strconv.Itoa(int(s.node)) + " " + p.table.Form(facts).Key
 	number, known := p.known[key]
 	if !known {

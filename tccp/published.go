@@ -226,8 +226,7 @@ func (a assumption) fact() constraint.Fact {
 	if a.now && !a.yes {
 		kind = "else"
 	}
-	f, holes := a.test.Fact(kind), constraint.FactOf("", constraint.Tuple(a.holes...))
-	return constraint.Fact{Shape: f.Shape + holes.Shape, Vars: append(f.Vars, holes.Vars...)}
+	return a.test.Fact(kind, a.holes...)
 }
 
 // renumbered returns x's node with its variables in the given order.

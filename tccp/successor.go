@@ -63,7 +63,7 @@ func (x *successor) begin(d *syntax.Declaration) error {
 
 // step has the parent's agents act. Asks are judged in the parent's store.
 func (x *successor) step() (err error) {
-	var next []process
+	next := make([]process, 0, len(x.parent.agents)+4)
 	for _, p := range x.parent.agents {
 		switch p.Kind {
 		case syntax.Tell:
@@ -109,7 +109,7 @@ func (x *successor) witnessTells() error {
 // finish settles the nows, in the successor's own store.
 func (x *successor) finish(next []process) (err error) {
 	asked := len(x.guards)
-	if x.agents, err = commit(nil, next, x.fresh, x.split); err != nil || x.witness == nil || x.clashed {
+	if x.agents, err = commit(make([]process, 0, len(next)), next, x.fresh, x.split); err != nil || x.witness == nil || x.clashed {
 		return err
 	}
 	return x.witness.confirm(x.guards[asked:])

@@ -13,7 +13,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -38,6 +37,9 @@ type Form struct {
 type Table struct {
 	shapes map[string]uint32
 	bytes  int64
+
+	labelling labelling
+	facts     []fact
 }
 
 // Bytes estimates the memory that the table holds.
@@ -50,7 +52,7 @@ func (t *Table) number(shape string) uint32 {
 			t.shapes = map[string]uint32{}
 		}
 		n = uint32(len(t.shapes))
-		t.shapes[strings.Clone(shape)] = n
+		t.shapes[shape] = n
 		t.bytes += int64(len(shape)) + 64
 	}
 	return n
@@ -58,29 +60,37 @@ func (t *Table) number(shape string) uint32 {
 
 // Form returns the canonical form of facts.
 func (t *Table) Form(facts []constraint.Fact) Form {
-	l := &labelling{}
-	index := map[constraint.Var]int{}
-	all := make([]*fact, len(facts))
-	storage := make([]fact, len(facts))
-	for i, f := range facts {
-		all[i] = &storage[i]
-		storage[i] = fact{shape: t.number(f.Shape), vars: make([]int, len(f.Vars))}
-		for place, v := range f.Vars {
-			n, ok := index[v]
-			if !ok {
-				n, index[v] = len(l.vars), len(l.vars)
-				l.vars = append(l.vars, variable{original: v})
-			}
-			all[i].vars[place] = n
-			l.vars[n].occursIn(all[i], place)
-		}
-	}
+	l, all := &t.labelling, t.load(facts)
 	l.nameAll(all)
 	form := Form{Key: string(l.encode(all)), Order: make([]constraint.Var, len(l.named))}
 	for i, v := range l.named {
 		form.Order[i] = l.vars[v].original
 	}
 	return form
+}
+
+// load sets up the labelling for some facts, in the memory of the last.
+func (t *Table) load(facts []constraint.Fact) []*fact {
+	l := &t.labelling
+	l.vars, l.named, l.trials = l.vars[:0], l.named[:0], 0
+	t.facts = slices.Grow(t.facts[:0], len(facts))[:len(facts)]
+	index := map[constraint.Var]int{}
+	all := make([]*fact, len(facts))
+	for i, f := range facts {
+		all[i] = &t.facts[i]
+		*all[i] = fact{t.number(f.Shape), all[i].vars[:0]}
+		for place, v := range f.Vars {
+			n, ok := index[v]
+			if !ok {
+				n, index[v] = len(l.vars), len(l.vars)
+				l.vars = slices.Grow(l.vars, 1)[:n+1]
+				l.vars[n] = variable{original: v, facts: l.vars[n].facts[:0]}
+			}
+			all[i].vars = append(all[i].vars, n)
+			l.vars[n].occursIn(all[i], place)
+		}
+	}
+	return all
 }
 
 type fact struct {
@@ -126,7 +136,7 @@ func (l *labelling) compare(a, b *fact) int {
 
 // open returns, sorted, the facts that have a variable without a name.
 func (l *labelling) open(facts []*fact) []*fact {
-	var open []*fact
+	open := make([]*fact, 0, len(facts))
 	for _, f := range facts {
 		if slices.ContainsFunc(f.vars, func(v int) bool { return l.vars[v].name == 0 }) {
 			open = append(open, f)
@@ -138,7 +148,7 @@ func (l *labelling) open(facts []*fact) []*fact {
 
 // classes splits sorted facts into runs that look alike.
 func (l *labelling) classes(facts []*fact) [][]*fact {
-	var classes [][]*fact
+	classes := make([][]*fact, 0, len(facts))
 	for len(facts) > 0 {
 		n := 1
 		for n < len(facts) && l.compare(facts[0], facts[n]) == 0 {
@@ -186,6 +196,9 @@ func (l *labelling) nameAll(facts []*fact) {
 		for i := next; i < len(l.named) && len(l.named) < len(l.vars); i++ {
 			l.nameDistinct(l.vars[l.named[i]].facts)
 		}
+	}
+	if len(l.named) == len(l.vars) {
+		return
 	}
 	switch parts := l.parts(l.open(facts)); len(parts) {
 	case 0:

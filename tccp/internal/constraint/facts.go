@@ -13,27 +13,31 @@ type Fact struct {
 	Vars  []Var
 }
 
-// FactOf returns the fact that t, as it is written, is of some kind.
-func FactOf(kind string, t Term) Fact {
-	var f Fact
-	text := f.printer().Term(t)
-	f.Shape = kind + " " + text
-	return f
+// FactOf returns the fact that some terms, as they are written, are of some kind.
+func FactOf(kind string, terms ...Term) Fact {
+	return Constraint(nil).Fact(kind, terms...)
 }
 
-// Fact returns the fact that c, as it is written, is of some kind.
-func (c Constraint) Fact(kind string) Fact {
-	var f Fact
-	text := f.printer().Constraint(c)
-	f.Shape = kind + " " + text
-	return f
+// Fact returns the fact that c, as it is written, is of some kind, and so are some terms.
+func (c Constraint) Fact(kind string, terms ...Term) Fact {
+	w := shapeWriter(kind)
+	for _, p := range c {
+		w.WriteByte(' ')
+		w.primitive(p)
+	}
+	for _, t := range terms {
+		w.WriteByte(';')
+		w.term(t, 0)
+	}
+	return Fact{w.String(), w.vars}
 }
 
-func (f *Fact) printer() Printer {
-	return Printer{Name: func(v Var) string {
-		f.Vars = append(f.Vars, v)
-		return "$"
-	}}
+// shapeWriter returns a writer that notes variables and does not name them.
+func shapeWriter(kind string) *writer {
+	w := &writer{vars: make([]Var, 0, 4)}
+	w.Grow(len(kind) + 32)
+	w.WriteString(kind)
+	return w
 }
 
 // Equal reports whether f and g are the same fact about the same variables.
@@ -176,9 +180,9 @@ func (d *describer) describeUnequal(variables, values []Term) {
 			}
 			continue
 		}
-		d.list = append(d.list, FactOf("unequal", Tuple(tie, v, value)))
+		d.list = append(d.list, FactOf("unequal", tie, v, value))
 		if _, ok := value.(Var); ok {
-			d.list = append(d.list, FactOf("unequal", Tuple(tie, value, v)))
+			d.list = append(d.list, FactOf("unequal", tie, value, v))
 		}
 	}
 }

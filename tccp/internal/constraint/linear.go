@@ -33,6 +33,10 @@ func product(a, b *big.Rat) *big.Rat {
 		return b
 	case b == one || a.Sign() == 0:
 		return a
+	case a.IsInt() && b.IsInt():
+		result := new(big.Rat)
+		result.Num().Mul(a.Num(), b.Num())
+		return result
 	}
 	return new(big.Rat).Mul(a, b)
 }
@@ -43,6 +47,10 @@ func total(a, b *big.Rat) *big.Rat {
 		return b
 	case b.Sign() == 0:
 		return a
+	case a.IsInt() && b.IsInt():
+		sum := new(big.Rat) // Rat.Add would multiply by both denominators
+		sum.Num().Add(a.Num(), b.Num())
+		return sum
 	}
 	return new(big.Rat).Add(a, b)
 }

@@ -41,6 +41,7 @@ func (p Printer) Constraint(c Constraint) string {
 type writer struct {
 	Printer
 	strings.Builder
+	vars []Var // those met, if there is no Name
 }
 
 var relationSigns = [...]string{Equal: "=", Unequal: `\=`, Less: "<", AtMost: "=<", Greater: ">", AtLeast: ">="}
@@ -83,7 +84,7 @@ func (w *writer) term(t Term, place int) {
 	}
 	switch t := w.walk(t).(type) {
 	case Var:
-		w.WriteString(w.Name(t))
+		w.variable(t)
 	case Symbol:
 		w.WriteString(Quote(string(t)))
 	case Hole:
@@ -93,18 +94,37 @@ func (w *writer) term(t Term, place int) {
 		}
 	case Number:
 		bracket := place > inSum && t.Sign() < 0 || place > inProduct && !t.IsInt()
-		w.bracketed(bracket, func() { w.WriteString(t.RatString()) })
+		w.bracketed(bracket, func() { w.number(t) })
 	case *Compound:
 		w.compound(t, place)
+	}
+}
+
+func (w *writer) variable(v Var) {
+	if w.Name != nil {
+		w.WriteString(w.Name(v))
+		return
+	}
+	w.WriteByte('$')
+	w.vars = append(w.vars, v)
+}
+
+func (w *writer) number(n Number) {
+	if n.IsInt() && n.Num().IsInt64() {
+		w.WriteString(strconv.FormatInt(n.Num().Int64(), 10)) // several times as fast
+	} else {
+		w.WriteString(n.RatString())
 	}
 }
 
 func (w *writer) bracketed(bracket bool, write func()) {
 	if bracket {
 		w.WriteByte('(')
-		defer w.WriteByte(')') //nolint:errcheck // a strings.Builder does not fail
 	}
 	write()
+	if bracket {
+		w.WriteByte(')')
+	}
 }
 
 func (w *writer) compound(c *Compound, place int) {

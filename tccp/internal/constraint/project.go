@@ -24,7 +24,7 @@ type Projection struct {
 }
 
 func (s *solver) Project(t Term) (p Projection, err error) {
-	c := copier{from: s, to: &solver{}, image: map[Var]Var{}, live: map[Var]bool{}}
+	c := copier{from: s, to: &solver{cells: make([]cell, 0, min(len(s.cells), 16))}, image: map[Var]Var{}, live: map[Var]bool{}}
 	err = s.attempt(func() bool {
 		p = Projection{Store: c.to, Term: c.copy(t, true)}
 		c.copyResidue()
