@@ -39,6 +39,9 @@ func (p process) instance(c constraint.Constraint) constraint.Constraint {
 
 // child returns the process of an agent inside p, where some more slots have values.
 func (p process) child(a *syntax.Agent, slots []constraint.Var, values []constraint.Term) process {
+	if len(slots) == 0 && slices.Equal(a.Free, p.Free) {
+		return process{a, p.values}
+	}
 	child := process{a, make([]constraint.Term, len(a.Free))}
 	for i, slot := range a.Free {
 		if j := slices.Index(slots, slot); j >= 0 {
@@ -68,10 +71,10 @@ func (p process) otherwise() process { return p.child(p.Children[1], nil, nil) }
 // body returns the body of a declaration whose parameters have values.
 func body(d *syntax.Declaration, parameters []constraint.Term, fresh supply) process {
 	if len(d.Implicit) == 0 {
-		return process{}.child(d.Body, d.Parameters, parameters)
+		return process{Agent: d.Body}.child(d.Body, d.Parameters, parameters)
 	}
 	values := slices.Concat(parameters, fresh.forSlots(d, d.Implicit))
-	return process{}.child(d.Body, slices.Concat(d.Parameters, d.Implicit), values)
+	return process{Agent: d.Body}.child(d.Body, slices.Concat(d.Parameters, d.Implicit), values)
 }
 
 // unfold appends the tells, asks, nows and calls that p consists of.
@@ -109,25 +112,51 @@ func commit(ready, list []process, fresh supply, decide func(now process) (proce
 	return ready, nil
 }
 
-// arguments returns the arguments of a call, with a variable for each _.
+// anonymousName is for a variable that has no name in the source.
+const anonymousName = "_V"
+
+// arguments returns the arguments of a call, with a variable for each _ and with
+// sums of numbers worked out.
 func (p process) arguments(fresh supply) []constraint.Term {
 	fill := func(leaf constraint.Term) constraint.Term {
 		if leaf == constraint.Wildcard {
-			return fresh("_V")
+			return fresh(anonymousName)
 		}
 		return constraint.Substitution(p.value)(leaf)
 	}
 	args := make([]constraint.Term, len(p.Args))
 	for i, arg := range p.Args {
-		args[i] = constraint.Map(arg, fill)
+		if args[i] = constraint.Map(arg, fill); p.computes(i) {
+			args[i] = constraint.Fold(args[i])
+		}
 	}
 	return args
 }
 
+// computes reports whether argument i of a call is written with arithmetic.
+func (p process) computes(i int) bool { return constraint.Contains(p.Args[i], constraint.IsArithmetic) }
+
+// pass replaces each argument that is still to be computed, such as N+1, by a
+// variable, and returns the equations that say what those are.
+func (p process) pass(args []constraint.Term, to *syntax.Declaration, fresh supply) (passed []constraint.Term, equations constraint.Constraint) {
+	passed = slices.Clone(args)
+	for i, arg := range args {
+		if !p.computes(i) || !constraint.Contains(arg, constraint.IsArithmetic) {
+			continue
+		}
+		name := anonymousName
+		if slot, plain := to.Head[i].(constraint.Var); plain {
+			name = to.Names[slot]
+		}
+		passed[i] = fresh(name)
+		equations = append(equations, constraint.Equation(passed[i], arg)...)
+	}
+	return passed, equations
+}
+
 // enter returns the body of d for a call, and the equations that match its head.
-// A parameter that is a plain variable just stands for its argument, unless
-// computed says that it needs an equation too.
-func enter(d *syntax.Declaration, args []constraint.Term, computed func(i int) bool, fresh supply) (process, constraint.Constraint) {
+// A parameter that is a plain variable just stands for its argument.
+func enter(d *syntax.Declaration, args []constraint.Term, fresh supply) (process, constraint.Constraint) {
 	parameters := make([]constraint.Term, len(d.Parameters))
 	parameter := constraint.Substitution(func(slot constraint.Var) constraint.Term {
 		if parameters[slot] == nil {
@@ -138,7 +167,7 @@ func enter(d *syntax.Declaration, args []constraint.Term, computed func(i int) b
 	var equations constraint.Constraint
 	for i, formal := range d.Head {
 		switch slot, plain := formal.(constraint.Var); {
-		case plain && parameters[slot] == nil && !computed(i):
+		case plain && parameters[slot] == nil:
 			parameters[slot] = args[i]
 		case plain:
 			equations = append(equations, constraint.Equation(parameter(slot), args[i])...)
@@ -148,8 +177,6 @@ func enter(d *syntax.Declaration, args []constraint.Term, computed func(i int) b
 	}
 	return body(d, parameters, fresh), equations
 }
-
-func never(int) bool { return false }
 
 func (p process) fact() constraint.Fact {
 	return constraint.FactOf(p.Label, p.values...)

@@ -25,6 +25,7 @@ type published struct {
 	possible    int // edges
 	// effort counts the agents and constraints of all the successors made, new or not.
 	effort, maxEffort, maxNodes, maxChoices int
+	scratch                                 successor
 	bytes                                   int64
 }
 
@@ -56,6 +57,7 @@ type edge struct {
 func newPublished(d *syntax.Declaration, maxNodes int) *published {
 	root := &node{names: d.Names[:len(d.Parameters)]}
 	s := &published{declaration: d, nodes: []*node{root}, numbers: map[string]uint32{}, edges: map[[2]uint32]*edge{}}
+	s.scratch.taken = map[string]bool{}
 	s.allow(maxNodes)
 	return s
 }
@@ -73,18 +75,15 @@ func (s *published) allow(maxNodes int) {
 func (s *published) size() int64 { return s.bytes + s.table.Bytes() }
 
 // eachSuccessor shows visit every successor of a node or, if there is a situation,
-// those that can follow from it.
+// those that can follow from it. visit must not keep one.
 func (s *published) eachSuccessor(number uint32, from *situation, visit func(*successor) error) error {
 	parent := s.nodes[number]
 	if number > 0 && len(parent.agents) == 0 {
 		return nil
 	}
-	kept := parent.kept()
+	kept, x := parent.kept(), &s.scratch
 	return eachChoice(s.maxChoices, func(choose chooser) (err error) {
-		x := successor{parent: parent, choose: choose, node: node{store: slices.Clip(kept), names: slices.Clip(parent.names)}}
-		if from != nil {
-			x.witness = from.clone()
-		}
+		x.reset(parent, kept, from, choose)
 		if number == 0 {
 			err = x.begin(s.declaration)
 		} else {
@@ -96,7 +95,7 @@ func (s *published) eachSuccessor(number uint32, from *situation, visit func(*su
 		case err != nil:
 			return err
 		}
-		return visit(&x)
+		return visit(x)
 	})
 }
 
@@ -210,7 +209,7 @@ func (n *node) facts() ([]constraint.Fact, error) {
 		facts = append(facts, f)
 		return false
 	}
-	n.store = slices.DeleteFunc(slices.Clone(n.store), func(p constraint.Primitive) bool {
+	n.store = slices.DeleteFunc(n.store, func(p constraint.Primitive) bool {
 		return repeated(constraint.Constraint{p}.Fact("told"))
 	})
 	n.guards = slices.DeleteFunc(n.guards, func(a assumption) bool { return repeated(a.fact()) })
@@ -237,7 +236,7 @@ func (x *successor) renumbered(order []constraint.Var) *node {
 		image[v] = constraint.Var(i)
 	}
 	rename := constraint.Substitution(func(v constraint.Var) constraint.Term { return image[v] })
-	n.store = x.store.Map(rename)
+	n.store, n.agents = x.store.Map(rename), make([]process, 0, len(x.agents))
 	for _, p := range x.agents {
 		n.agents = append(n.agents, process{p.Agent, mapAll(p.values, rename)})
 	}
@@ -249,7 +248,11 @@ func (x *successor) renumbered(order []constraint.Var) *node {
 }
 
 func mapAll(terms []constraint.Term, replace func(constraint.Term) constraint.Term) []constraint.Term {
-	return elements(constraint.Map(constraint.Tuple(terms...), replace))
+	images := make([]constraint.Term, len(terms))
+	for i, t := range terms {
+		images[i] = constraint.Map(t, replace)
+	}
+	return images
 }
 
 // denials returns the guards that n's nows found not entailed, if n has asks, which

@@ -104,7 +104,7 @@ func (s *space) expand(state uint32) (expansion, error) {
 		s.expanded = append(s.expanded, expansion{flags: search.Partial})
 	}
 	x := &s.expanded[state]
-	if x.done || s.cut != nil {
+	if halted := s.cut != nil; x.done || halted {
 		return *x, nil
 	}
 	targets, err := s.successors(state)

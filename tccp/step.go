@@ -53,7 +53,7 @@ func start(goal *syntax.Declaration, inputs []input, names *naming) (*configurat
 		c.inputs = append(c.inputs, c.whole[in.variable])
 	}
 	var err error
-	c.agents, err = commit(nil, process{}.child(goal.Body, goal.Implicit, c.whole).unfold(nil, c.fresh), c.fresh, c.decide)
+	c.agents, err = commit(nil, process{Agent: goal.Body}.child(goal.Body, goal.Implicit, c.whole).unfold(nil, c.fresh), c.fresh, c.decide)
 	return c, err
 }
 
@@ -128,11 +128,12 @@ func (c *configuration) branches(ask process) ([]move, error) {
 
 func (c *configuration) callees(call process) ([]move, error) {
 	args := call.arguments(c.fresh)
-	computed := func(i int) bool { return constraint.Contains(call.Args[i], constraint.IsArithmetic) }
 	callees, err := admittedCallees(c.store, call, args)
 	moves := make([]move, len(callees))
 	for i, d := range callees {
-		moves[i].next, moves[i].told = enter(d, args, computed, c.fresh)
+		passed, computed := call.pass(args, d, c.fresh)
+		next, head := enter(d, passed, c.fresh)
+		moves[i] = move{append(computed, head...), next}
 	}
 	return moves, err
 }
@@ -145,7 +146,7 @@ func admittedCallees(store constraint.Store, call process, args []constraint.Ter
 	}
 	var admitted []*syntax.Declaration
 	for _, d := range call.Callees {
-		_, head := enter(d, args, never, func(string) constraint.Var { return store.Fresh() })
+		_, head := enter(d, args, func(string) constraint.Var { return store.Fresh() })
 		if ok, err := store.Admits(head); err != nil {
 			return nil, located(call.At, err)
 		} else if ok {

@@ -19,7 +19,7 @@ type Input struct {
 	Values []string
 }
 
-// Pause, as the value of an [Input], makes the environment let a tick go by.
+// Pause is the value of an [Input] by which the environment lets a tick go by.
 const Pause = "-"
 
 type input struct {

@@ -63,6 +63,7 @@ func TestWhatMakesNodesEqual(t *testing.T) {
 			"0 ld -> 1 2!; 1 lx2 lx3 -> 3; 2! lx4 -> 4!; 3 lx0 lx0 -> 5; 4! lx0 -> 6!; 5 lc0 lc0 -> 5; 6! lc0 -> 6!"},
 		{"bindings agree under one renaming", "p(X,Y) :- now true then q(X,Y) else q(X,X). q(A,B) :- q(B,A).",
 			"0 ld -> 1 2!; 1 lx1 -> 3; 2! lx2 -> 4!; 3 lc0 -> 3; 4! lc0 -> 4!"},
+		{"a computed argument is a variable", "p(N) :- p(N+1).", "0 ld -> 1; 1 lc0 -> 2; 2 lc0 -> 2"},
 		{"a choice has a successor for each guard, and one for none", "p(X) :- ask(X=1) -> p(X) + ask(X=2) -> skip.",
 			"0 ld -> 1; 1 la0 -> 2 3 4; 2 lc1 -> 1; 3 ->; 4 la0 -> 2 3 4"},
 	} {
@@ -72,7 +73,7 @@ func TestWhatMakesNodesEqual(t *testing.T) {
 
 func TestAGraphThatIsCutSaysSo(t *testing.T) {
 	for source, reason := range map[string]string{
-		"p(N) :- p(N+1).":                 "the bound of 100 nodes",
+		"p :- q(0). q(N) :- q(N+1).":      "the bound of 100 nodes",
 		"p(X) :- p(X) || ask(X) -> skip.": "successors|the bound of 100 nodes",
 		"p :- p || p.":                    "more than 1000 agents",
 		"p(X) :- p(f(X,X)).":              "beyond the size limits|term longer",

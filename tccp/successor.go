@@ -17,6 +17,7 @@ type successor struct {
 	choose  chooser
 	taken   map[string]bool // names
 	told    []tell          // by tells, by heads, and by arithmetic in arguments
+	next    []process       // the agents, before the nows among them are settled
 	entries []entry
 	// witness, if not nil, is a real store that takes the tick too, and allows only
 	// the alternatives that can happen.
@@ -34,14 +35,27 @@ type entry struct {
 // errImpossible says that the alternatives chosen cannot all happen together.
 var errImpossible = errors.New("impossible")
 
+// reset makes x a copy of a parent's variables and kept constraints, in the memory
+// of the last successor.
+func (x *successor) reset(parent *node, kept constraint.Constraint, from *situation, choose chooser) {
+	*x = successor{
+		node: node{
+			agents: x.agents[:0], guards: x.guards[:0],
+			store: append(x.store[:0], kept...), names: append(x.names[:0], parent.names...),
+		},
+		parent: parent, choose: choose, taken: x.taken, next: x.next[:0], told: x.told[:0], entries: x.entries[:0],
+	}
+	clear(x.taken)
+	for _, name := range x.names {
+		x.taken[name] = true
+	}
+	if from != nil {
+		x.witness = from.clone()
+	}
+}
+
 // fresh adds primes to a name until it is new.
 func (x *successor) fresh(name string) constraint.Var {
-	if x.taken == nil {
-		x.taken = make(map[string]bool, 2*len(x.names))
-		for _, name := range x.names {
-			x.taken[name] = true
-		}
-	}
 	for x.taken[name] {
 		name += "'"
 	}
@@ -63,12 +77,10 @@ func (x *successor) begin(d *syntax.Declaration) error {
 
 // step has the parent's agents act. Asks are judged in the parent's store.
 func (x *successor) step() (err error) {
-	next := make([]process, 0, len(x.parent.agents)+4)
 	for _, p := range x.parent.agents {
 		switch p.Kind {
 		case syntax.Tell:
-			told := p.instance(p.Told)
-			x.told, x.store = append(x.told, tell{told, p.At}), append(x.store, told...)
+			x.tell(p.instance(p.Told), p)
 			continue
 		case syntax.Ask:
 			p, err = x.split(p)
@@ -78,14 +90,14 @@ func (x *successor) step() (err error) {
 		if err != nil {
 			return err
 		}
-		next = p.unfold(next, x.fresh)
+		x.next = p.unfold(x.next, x.fresh)
 	}
 	if x.witness != nil {
 		if err := x.witnessTells(); err != nil {
 			return err
 		}
 	}
-	return x.finish(next)
+	return x.finish(x.next)
 }
 
 // witnessTells ends the tick in the witness's store. Each alternative was possible
@@ -109,7 +121,7 @@ func (x *successor) witnessTells() error {
 // finish settles the nows, in the successor's own store.
 func (x *successor) finish(next []process) (err error) {
 	asked := len(x.guards)
-	if x.agents, err = commit(make([]process, 0, len(next)), next, x.fresh, x.split); err != nil || x.witness == nil || x.clashed {
+	if x.agents, err = commit(x.agents, next, x.fresh, x.split); err != nil || x.witness == nil || x.clashed {
 		return err
 	}
 	return x.witness.confirm(x.guards[asked:])
@@ -166,23 +178,24 @@ func (x *successor) record(p process, i int, yes bool) assumption {
 	return a
 }
 
-// call enters one of p's declarations. Neither its head nor the arithmetic in the
-// arguments adds to the node's store.
+// call enters one of p's declarations, whose head adds nothing to the node's store.
+// An argument such as N+1 does: it becomes a variable, and the store says which.
 func (x *successor) call(p process) (process, error) {
 	args := p.arguments(x.fresh)
-	for i, arg := range args {
-		if args[i] = constraint.Simplify(arg); constraint.Contains(args[i], constraint.IsArithmetic) {
-			x.told = append(x.told, tell{constraint.Equation(constraint.Wildcard, args[i]), p.At})
-		}
-	}
 	callees, err := x.callees(p, args)
 	if err != nil {
 		return p, err
 	}
 	callee := callees[x.choose.among(len(callees))]
-	next, head := enter(callee, args, never, x.fresh)
+	passed, computed := p.pass(args, callee, x.fresh)
+	x.tell(computed, p)
+	next, head := enter(callee, passed, x.fresh)
 	x.told, x.entries = append(x.told, tell{head, p.At}), append(x.entries, entry{p, args, callee})
 	return next, nil
+}
+
+func (x *successor) tell(c constraint.Constraint, by process) {
+	x.told, x.store = append(x.told, tell{c, by.At}), append(x.store, c...)
 }
 
 func (x *successor) callees(call process, args []constraint.Term) ([]*syntax.Declaration, error) {

@@ -24,7 +24,9 @@ type situation struct {
 }
 
 func (s *situation) clone() *situation {
-	return &situation{s.node, s.store.Clone(), slices.Clone(s.values), s.open}
+	const room = 8 // for the variables of a tick
+	values := append(make([]constraint.Term, 0, len(s.values)+room), s.values...)
+	return &situation{s.node, s.store.Clone(), values, s.open}
 }
 
 func (s *situation) value(v constraint.Var) constraint.Term { return s.values[v] }

@@ -22,7 +22,7 @@ func (s *Structure) WriteText(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	for tree, g := range s.Graphs {
 		if tree > 0 {
-			out.WriteString("\n")
+			fmt.Fprintln(out)
 		}
 		fmt.Fprintf(out, "-- tree: %d -> called: %s --\n", tree, g.Name)
 		children := map[int][]Edge{}
@@ -81,9 +81,9 @@ func (e Edge) renamings() []string {
 // is impossible is dashed and grey.
 func (s *Structure) WriteDOT(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	out.WriteString("digraph tccp {\n" +
-		"\tgraph [fontname=Helvetica]\n" +
-		"\tnode [shape=box, style=rounded, fontname=Helvetica, fontsize=11]\n" +
+	fmt.Fprint(out, "digraph tccp {\n"+
+		"\tgraph [fontname=Helvetica]\n"+
+		"\tnode [shape=box, style=rounded, fontname=Helvetica, fontsize=11]\n"+
 		"\tedge [fontname=Helvetica, fontsize=9]\n")
 	for tree, g := range s.Graphs {
 		title := g.Name
@@ -98,9 +98,9 @@ func (s *Structure) WriteDOT(w io.Writer) error {
 			caption := graphviz.Quote(strings.Join(wrap(e.renamings(), 3), "\n"))
 			fmt.Fprintf(out, "\t\tn%d_%d -> n%d_%d [label=%s%s]\n", tree, e.From, tree, e.To, caption, faded(e.Impossible))
 		}
-		out.WriteString("\t}\n")
+		fmt.Fprint(out, "\t}\n")
 	}
-	out.WriteString("}\n")
+	fmt.Fprint(out, "}\n")
 	return out.Flush()
 }
 

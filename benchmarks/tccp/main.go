@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"log"
 	"math"
-	"os"
 	"runtime"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/plait-go/plait/tccp"
@@ -28,12 +26,12 @@ type workload struct {
 var workloads = []workload{
 	{"published: two counters, cut at the bound", grid, published},
 	{"pruned: two counters", grid, pruned},
-	{"pruned: six like agents and inequalities", crowd, pruned},
+	{"pruned: three like agents and inequalities", crowd, pruned},
 	{"check: two counters", grid, check},
 }
 
 // grid steps one of two counters at each tick, as an input says, and has them wrap
-// round. Every node has two predecessors, so half of the successors are renamings.
+// round. Most successors are renamings of nodes that have been met.
 func grid(nodes int) string {
 	return fmt.Sprintf(`
 		main(In, Out) :- walk(0, 0, In, Out).
@@ -52,7 +50,7 @@ func crowd(nodes int) string {
 		main(Low) :- exists X (tell(X > Low) || count(0, Low, X) || %s skip).
 		count(N, Low, X) :- exists Y (tell(Y > X) || now N < %d then count(N+1, Low, Y) else skip).
 		idle(S) :- exists T (tell(S=[idle|T]) || idle(T)).`,
-		strings.Repeat("exists S idle(S) || ", 6), nodes-8)
+		strings.Repeat("exists S idle(S) || ", 3), nodes-8)
 }
 
 func published(p *tccp.Program, nodes int) (int, error) {
@@ -103,8 +101,7 @@ func main() {
 	largest := flag.Int("nodes", 100_000, "the size of the largest graphs")
 	only := flag.String("only", "", "run the workloads whose names contain this")
 	flag.Parse()
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "workload\tnodes\tseconds\tµs a node\tratio to the smallest")
+	fmt.Printf("%-44s %8s %8s %10s %s\n", "workload", "nodes", "seconds", "µs a node", "ratio to the smallest")
 	for _, w := range workloads {
 		if !strings.Contains(w.name, *only) {
 			continue
@@ -119,10 +116,7 @@ func main() {
 			if first == 0 {
 				first = perNode
 			}
-			fmt.Fprintf(table, "%s\t%d\t%.2f\t%.1f\t%.2f\n", w.name, made, elapsed.Seconds(), perNode, perNode/first)
+			fmt.Printf("%-44s %8d %8.2f %10.1f %.2f\n", w.name, made, elapsed.Seconds(), perNode, perNode/first)
 		}
-	}
-	if err := table.Flush(); err != nil {
-		log.Fatal(err)
 	}
 }

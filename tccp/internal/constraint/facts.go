@@ -20,7 +20,9 @@ func FactOf(kind string, terms ...Term) Fact {
 
 // Fact returns the fact that c, as it is written, is of some kind, and so are some terms.
 func (c Constraint) Fact(kind string, terms ...Term) Fact {
-	w := shapeWriter(kind)
+	w := writer{vars: make([]Var, 0, 4)}
+	w.Grow(len(kind) + 24)
+	w.WriteString(kind)
 	for _, p := range c {
 		w.WriteByte(' ')
 		w.primitive(p)
@@ -30,14 +32,6 @@ func (c Constraint) Fact(kind string, terms ...Term) Fact {
 		w.term(t, 0)
 	}
 	return Fact{w.String(), w.vars}
-}
-
-// shapeWriter returns a writer that notes variables and does not name them.
-func shapeWriter(kind string) *writer {
-	w := &writer{vars: make([]Var, 0, 4)}
-	w.Grow(len(kind) + 32)
-	w.WriteString(kind)
-	return w
 }
 
 // Equal reports whether f and g are the same fact about the same variables.

@@ -207,42 +207,25 @@ func (l linear) bits() int {
 	return most
 }
 
-// Simplify collects the linear arithmetic in t, so that N+1+1 becomes N+2.
-// Variables keep the order of their first occurrence, whatever their numbers.
-func Simplify(t Term) Term {
+// Fold works out the arithmetic in t that has only numbers as operands.
+func Fold(t Term) Term {
 	c, ok := t.(*Compound)
 	if !ok {
 		return t
 	}
-	var seen []Var
-	if sum, ok := collect(c, &seen); ok {
-		return Map(sum.term(), Substitution(func(v Var) Term { return seen[v] }))
+	if c = c.mapArgs(Fold); !c.Arithmetic {
+		return c
 	}
-	return c.mapArgs(Simplify)
-}
-
-func collect(t Term, seen *[]Var) (linear, bool) {
-	switch t := t.(type) {
-	case Number:
-		return constant(t.Rat), true
-	case Var:
-		if !slices.Contains(*seen, t) {
-			*seen = append(*seen, t)
+	operands := make([]linear, len(c.Args))
+	for i, arg := range c.Args {
+		n, ok := arg.(Number)
+		if !ok {
+			return c
 		}
-		return variable(Var(slices.Index(*seen, t))), true
-	case *Compound:
-		if !t.Arithmetic {
-			break
-		}
-		operands := make([]linear, len(t.Args))
-		for i, arg := range t.Args {
-			var ok bool
-			if operands[i], ok = collect(arg, seen); !ok {
-				return linear{}, false
-			}
-		}
-		sum, err := apply(t.Functor, operands)
-		return sum, err == nil
+		operands[i] = constant(n.Rat)
 	}
-	return linear{}, false
+	if result, err := apply(c.Functor, operands); err == nil {
+		return Number{result.constant}
+	}
+	return c
 }

@@ -149,7 +149,7 @@ func TestFactsDoNotDependOnNamesOrOrder(t *testing.T) {
 			return table.Form(projection.Facts).Key
 		}
 		names := rapid.Permutation([]constraint.Var{0, 1, 2, 3}).Draw(t, "names")
-		other := constraint.Constraint(rapid.Permutation(told).Draw(t, "order")).
+		other := rapid.Permutation(told).Draw(t, "order").
 			Map(constraint.Substitution(func(v constraint.Var) constraint.Term { return names[v] }))
 		if key(told) != key(other) {
 			t.Fatalf("%s and %s differ", printer.Constraint(told), printer.Constraint(other))

@@ -67,7 +67,7 @@ func ParseValue(source, text string) (_ constraint.Term, err error) {
 	defer catch(&err)
 	p := newParser(source, text)
 	at := p.token.at
-	t := constraint.Simplify(p.term())
+	t := constraint.Fold(p.term())
 	p.end()
 	if len(p.occurrences) > 0 || constraint.Contains(t, constraint.IsHole) {
 		fail(at, "the value %s has a variable in it (a symbol begins with a small letter)", text)

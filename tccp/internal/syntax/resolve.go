@@ -115,7 +115,7 @@ func (r *resolver) agent(parsed *Agent) *Agent {
 		r.call(a, parsed)
 	}
 	letter := "stanpex"[a.Kind]
-	if a.Kind == Call && a.Name == r.Declaration.Name {
+	if a.Kind == Call && a.Name == r.Name {
 		letter = 'c'
 	}
 	a.Label = fmt.Sprintf("l%c%d-%s", letter, a.Number, r.Title)
