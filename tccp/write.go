@@ -92,11 +92,11 @@ func (s *Structure) WriteDOT(w io.Writer) error {
 		}
 		fmt.Fprintf(out, "\tsubgraph cluster_%d {\n\t\tlabel=%s\n", tree, graphviz.Quote(title))
 		for _, n := range g.Nodes {
-			fmt.Fprintf(out, "\t\tn%d_%d [label=%s%s]\n", tree, n.ID, graphviz.Quote(n.caption(g.Name)), faded(n.Impossible))
+			fmt.Fprintf(out, "\t\tn%d_%d [label=%s%s]\n", tree, n.ID, graphviz.Quote(n.caption(g.Name)), faded(n.Impossible, "rounded,dashed"))
 		}
 		for _, e := range g.Edges {
 			caption := graphviz.Quote(strings.Join(wrap(e.renamings(), 3), "\n"))
-			fmt.Fprintf(out, "\t\tn%d_%d -> n%d_%d [label=%s%s]\n", tree, e.From, tree, e.To, caption, faded(e.Impossible))
+			fmt.Fprintf(out, "\t\tn%d_%d -> n%d_%d [label=%s%s]\n", tree, e.From, tree, e.To, caption, faded(e.Impossible, "dashed"))
 		}
 		fmt.Fprint(out, "\t}\n")
 	}
@@ -104,9 +104,9 @@ func (s *Structure) WriteDOT(w io.Writer) error {
 	return out.Flush()
 }
 
-func faded(impossible bool) string {
+func faded(impossible bool, style string) string {
 	if impossible {
-		return `, style="rounded,dashed", color=gray55, fontcolor=gray45`
+		return `, style="` + style + `", color=gray55, fontcolor=gray45`
 	}
 	return ""
 }
