@@ -21,7 +21,10 @@ import (
 var examples = []struct {
 	name string
 	run  func(context.Context)
-}{{"renaming", renaming}, {"broadcast", broadcast}, {"abp", abp}, {"chain", chain}, {"slco", lossyChannel}}
+}{
+	{"renaming", renaming}, {"broadcast", broadcast}, {"abp", abp},
+	{"chain", chain}, {"slco", lossyChannel}, {"bprogram", bprogram},
+}
 
 func main() {
 	ran := false
