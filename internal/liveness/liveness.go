@@ -75,6 +75,7 @@ func Check(ctx context.Context, m search.Model, spec Spec, opts search.Options) 
 	if err != nil {
 		return nil, err
 	}
+	opts.MaxMemory = c.limit
 	g, err := search.Explore(ctx, m, opts, func(g *search.Graph) bool {
 		// The visited set is alive too, and is about as large as the graph.
 		return c.look(ctx, g, 2*bytesOf(g), false)
@@ -196,7 +197,7 @@ func (c *checker) counterexample(ctx context.Context, p *property, final bool) (
 		}
 	}
 	if run == nil && p.badPrefix != nil && (final || waited || err != nil) {
-		return p.badPrefix, nil
+		return p.badPrefix, nil //nolint:nilerr // the violation stands, though the search for a lasso was cut
 	}
 	return run, err
 }

@@ -159,7 +159,7 @@ func TestAgainstEnumeratedLassos(t *testing.T) {
 		w := drawWorld(t)
 		f := ltltest.Formula(t, rapid.IntRange(1, 5).Draw(t, "size"), ltl.Prop("a"), ltl.Prop("b"), ltl.Prop("p"))
 		m := machine(func(s uint32) ([]move, search.Flags) { return w.moves[s], w.flags[s] })
-		r, err := Check(context.Background(), m, specOf(f, w.fairness...), search.Options{})
+		r, err := Check(context.Background(), m, specOf(f, w.fairness...), search.Options{MaxMemory: 1 << 30})
 		if err != nil {
 			t.Fatal(err)
 		}
