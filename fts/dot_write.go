@@ -34,7 +34,7 @@ func (f *FTS) WriteDOT(w io.Writer) error {
 		label := &ast.Attr{Key: "label", Val: `"` + action + " | " + escape(t.Guard.String()) + `"`}
 		fmt.Fprintf(out, "\t%s -> %s%s;\n", out.ids[t.Source], out.ids[t.Target], append(attributes{label}, t.attributes...))
 	}
-	out.WriteString("}\n")
+	fmt.Fprintln(out, "}")
 	return out.Flush()
 }
 

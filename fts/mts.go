@@ -93,6 +93,6 @@ func (m *MTS) WriteDOT(w io.Writer) error {
 		}
 		fmt.Fprintf(out, "\t%s -> %s [label=%s%s];\n", graphviz.Quote(t.Source), graphviz.Quote(t.Target), graphviz.Quote(shownAction(t.Action)), style)
 	}
-	out.WriteString("}\n")
+	fmt.Fprintln(out, "}")
 	return out.Flush()
 }

@@ -225,10 +225,13 @@ func (x *networkExplorer) note(process, state int) lts.Note {
 	return lts.Note{}
 }
 
+// isBadMark also knows "name: bad: why", which is how bpmc marks a state of several b-threads.
+func isBadMark(mark string) bool { return strings.Contains(": "+mark+":", ": bad:") }
+
 func (x *networkExplorer) badness(state int32) products.Set {
 	vector := x.states[state].vector
 	for p, local := range vector {
-		if slices.ContainsFunc(x.note(p, local).Marks, func(mark string) bool { return mark == "bad" || strings.HasPrefix(mark, "bad:") }) {
+		if slices.ContainsFunc(x.note(p, local).Marks, isBadMark) {
 			return products.Any
 		}
 	}

@@ -43,7 +43,7 @@ func (m *MTS) WriteVMC(w io.Writer) error {
 	}
 	fmt.Fprintf(out, "\nSYS = %s\n", target(m.Initial))
 	if m.Live {
-		out.WriteString("\nConstraints { LIVE }\n")
+		fmt.Fprintln(out, "\nConstraints { LIVE }")
 	}
 	return out.Flush()
 }

@@ -48,7 +48,7 @@ func run(plait string, runs int) error {
 		}
 	}
 	s := suite{plait, folder, runs, tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	for _, part := range []func() error{s.published, s.generated} {
+	for _, part := range []func() error{s.published, s.generated, s.programs} {
 		if err := part(); err != nil {
 			return err
 		}

@@ -20,8 +20,8 @@ const (
 	DefaultMaxNodes = 4_000_000
 	// projectionNodes is what the BDD of a small feature model may cost.
 	projectionNodes = 10_000
-	// keptWitnesses is how many of the solver's last answers are tried before it is asked again.
-	keptWitnesses = 16
+	// keptWitnesses is how many of the last products found are tried before another is sought.
+	keptWitnesses = 32
 )
 
 // A Space is the products of one feature model. It is for one goroutine.
@@ -132,6 +132,31 @@ func (s *Space) Empty(set Set) bool {
 	return s.Witness(set) == nil
 }
 
+// Overlap reports whether a valid product is in both sets. Where it can, it makes no nodes.
+func (s *Space) Overlap(a, b Set) bool {
+	return s.intersect(s.And(a, s.All), b, map[[2]Set]bool{}) && (s.exact || !s.Empty(s.And(a, b)))
+}
+
+func (s *Space) intersect(a, b Set, tried map[[2]Set]bool) bool {
+	switch {
+	case a == None || b == None:
+		return false
+	case a == Any || b == Any || a == b:
+		return true
+	case tried[[2]Set{a, b}]:
+		return false
+	}
+	s.Poll()
+	level := min(s.at(a).level, s.at(b).level)
+	aLow, aHigh := s.cofactors(a, level)
+	bLow, bHigh := s.cofactors(b, level)
+	if s.intersect(aHigh, bHigh, tried) || s.intersect(aLow, bLow, tried) {
+		return true
+	}
+	tried[[2]Set{a, b}] = true
+	return false
+}
+
 // Witness returns a valid product of the set, or nil.
 func (s *Space) Witness(set Set) *Witness {
 	w, known := s.witnesses[set]
@@ -142,28 +167,32 @@ func (s *Space) Witness(set Set) *Witness {
 	return w
 }
 
+// findWitness returns one Witness for equal products where it can, since callers
+// search once for each.
 func (s *Space) findWitness(set Set) *Witness {
-	for _, w := range s.recent {
-		if s.Contains(set, w) {
-			return w
-		}
-	}
 	if set = s.And(set, s.All); set == None {
 		return nil
 	}
-	w := &Witness{}
+	var values []bool
+	if s.exact {
+		values = s.leastAssignment(set)
+	}
+	for _, w := range s.recent {
+		if s.exact && slices.Equal(w.values[:s.guarded], values[:s.guarded]) || !s.exact && s.Contains(set, w) {
+			return w
+		}
+	}
 	switch {
-	case s.model.Constraint.IsTrue() || s.exact && s.guarded == len(s.names):
-		w.values = s.leastAssignment(set)
+	case s.exact && !s.model.Constraint.IsTrue():
+		values = s.counter.complete(values)
 	case s.exact:
-		w.values = s.counter.complete(s.leastAssignment(set))
 	case s.sat().satisfiable(set, nil):
-		w.values = s.sat().assignment()
+		values = s.sat().assignment()
 	default:
 		return nil
 	}
-	s.recent = append(s.recent[max(0, len(s.recent)+1-keptWitnesses):], w)
-	return w
+	s.recent = append(s.recent[max(0, len(s.recent)+1-keptWitnesses):], &Witness{values: values})
+	return s.recent[len(s.recent)-1]
 }
 
 func (s *Space) sat() *solver {

@@ -73,3 +73,13 @@ func LimitStates(states, limit int) {
 		stop(&cut{reason: fmt.Sprintf("the family has more than %d states", limit)})
 	}
 }
+
+// Must stops the computation with an error that is not nil.
+func Must(err error) {
+	if err != nil {
+		stop(err)
+	}
+}
+
+// Incomplete returns the error of a computation that something else has cut short.
+func Incomplete(cause error) error { return &cut{cause.Error(), cause} }

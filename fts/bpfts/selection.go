@@ -1,0 +1,162 @@
+package bpfts
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plait-go/plait/fts/internal/products"
+	"github.com/plait-go/plait/internal/learn"
+)
+
+// A member is a b-thread of a state, with the products that have it.
+type member struct {
+	*learn.Local
+	guard products.Set
+}
+
+func (m member) inEnvironment() bool { return m.Table.Spec.Environment }
+
+// A candidate is an event, with the products in which it can be selected.
+type candidate struct {
+	event int32
+	when  products.Set
+}
+
+// A judgement is learn.View's look at a state, for all products at once.
+type judgement struct {
+	candidates    []candidate
+	bad, deadlock products.Set
+}
+
+// A judge applies the selection rule of package bp with "the products in which" in
+// place of "if". The tests hold it to that rule, product by product.
+type judge struct {
+	*algebra
+	tables  *learn.Tables
+	members []member
+}
+
+func (j judge) look() (v judgement) {
+	marked := func(flags learn.Flags) products.Set {
+		return j.some(func(m member) bool { return m.Flags&flags != 0 })
+	}
+	halted := marked(learn.Panic | learn.PrunedNext) // runs go on past bad states, as in bpmc.Graph
+
+	program := j.side(false)
+	panicked := j.minus(program.panics, halted)
+	// The world has its turn where the program has no offer.
+	world := j.side(true)
+	panicked = j.or(panicked, j.minus(j.minus(world.panics, program.offering), halted))
+	halted = j.or(halted, panicked)
+	for i := range world.candidates {
+		world.candidates[i].when = j.minus(world.candidates[i].when, program.offering)
+	}
+
+	index := map[int32]int{}
+	for _, c := range slices.Concat(program.candidates, world.candidates) {
+		if i, ok := index[c.event]; ok {
+			v.candidates[i].when = j.or(v.candidates[i].when, c.when)
+		} else {
+			index[c.event], v.candidates = len(v.candidates), append(v.candidates, c)
+		}
+	}
+	for i := range v.candidates {
+		v.candidates[i].when = j.minus(v.candidates[i].when, halted)
+	}
+	v.bad = j.space.Or(marked(learn.Panic|learn.Bad), panicked)
+	if idle := j.space.Not(j.space.Or(j.space.Or(halted, v.bad), j.space.Or(program.offering, world.offering))); idle != products.None {
+		v.deadlock = j.space.And(idle, j.unexcused())
+	}
+	return v
+}
+
+// some returns the products that have a b-thread for which is holds.
+func (j judge) some(is func(member) bool) products.Set {
+	set := products.None
+	for _, m := range j.members {
+		if set != products.Any && is(m) {
+			set = j.or(set, m.guard)
+		}
+	}
+	return set
+}
+
+func (j judge) answer(m member, e int32) learn.Answer {
+	answer, err := j.tables.Answer(m.Local, e)
+	products.Must(err)
+	return answer
+}
+
+// A turn is what one side, the program or its environment, would do.
+type turn struct {
+	candidates []candidate
+	offering   products.Set // in which it offers anything
+	panics     products.Set // in which a predicate of Block panics on one of its requests
+}
+
+// side works down the priorities. What the environment blocks binds only itself, and
+// it knows no priorities.
+func (j judge) side(environment bool) (t turn) {
+	bidders := slices.DeleteFunc(slices.Clone(j.members), func(m member) bool { return m.Bidding == nil || m.inEnvironment() != environment })
+	slices.SortStableFunc(bidders, func(a, b member) int { return cmp.Compare(a.Bid.Priority, b.Bid.Priority) })
+	objections := map[int32]objection{}
+	blocked := func(e int32) objection {
+		if _, ok := objections[e]; !ok {
+			objections[e] = j.objection(e, environment)
+		}
+		return objections[e]
+	}
+	offering := make([]products.Set, len(bidders))
+	outranked, better := products.None, 0
+	for i, m := range bidders {
+		for ; !environment && j.outranks(bidders[better], m); better++ {
+			outranked = j.or(outranked, offering[better])
+		}
+		for _, clause := range append([][]int32{m.Bid.Request}, m.Bid.Fallbacks...) {
+			resorting := j.minus(m.guard, offering[i])
+			for _, e := range clause {
+				offer := j.minus(resorting, blocked(e).blocks)
+				t.candidates, offering[i] = append(t.candidates, candidate{e, j.minus(offer, outranked)}), j.or(offering[i], offer)
+				t.panics = j.or(t.panics, j.minus(m.guard, j.minus(products.Any, blocked(e).panics)))
+			}
+		}
+		t.offering = j.or(t.offering, offering[i])
+	}
+	return t
+}
+
+func (j judge) outranks(a, b member) bool {
+	gap := b.Bid.Priority - a.Bid.Priority
+	return gap > 0 && gap >= j.tables.Definition.Epsilon
+}
+
+type objection struct{ blocks, panics products.Set }
+
+func (j judge) objection(e int32, environment bool) (o objection) {
+	for _, m := range j.members {
+		if m.inEnvironment() && !environment {
+			continue
+		}
+		if answer := j.answer(m, e); answer.BlockPanics() {
+			o.panics = j.or(o.panics, m.guard)
+		} else if answer.Blocks() {
+			o.blocks = j.or(o.blocks, m.guard)
+		}
+	}
+	return o
+}
+
+// unexcused returns the products with a request that is neither made nor blocked by
+// a b-thread that marked an end.
+func (j judge) unexcused() (set products.Set) {
+	for _, m := range j.members {
+		if m.inEnvironment() || m.Point.End {
+			continue
+		}
+		for _, e := range m.Requests {
+			excused := j.some(func(b member) bool { return b.Point.End && !b.inEnvironment() && j.answer(b, e).Blocks() })
+			set = j.space.Or(set, j.space.Minus(m.guard, excused))
+		}
+	}
+	return set
+}
