@@ -229,9 +229,10 @@ func (f *flow) findLive() {
 	var leaves []*cell
 	reads := map[*cell][]*node{}
 	for _, v := range f.slice(func(*value) bool { return false }) {
-		if v.kind == chance {
+		switch v.kind {
+		case chance:
 			f.chances = append(f.chances, v)
-		} else if v.kind == read {
+		case read:
 			if reads[v.leaf] == nil {
 				leaves = append(leaves, v.leaf)
 			}

@@ -79,12 +79,10 @@ function statusView(status, before = status, limit = Infinity) {
   };
   const marks = (status.marks ?? []).map((mark) => el(`span.chip.${markTone(mark)}`, {}, mark));
   if (status.ended) marks.push(el("span.chip.muted", {}, "ended"));
+  const label = status.label && el(status.label === before.label ? "span.mono" : "b.mono", {}, status.label);
+  const clauses = [line("request", "request", "good"), line("wait", "wait_for", "accent"), line("block", "block", "bad")];
   return [
-    el("dl.status", {},
-      status.label && [el("dt.muted", {}, "label"), el("dd", {}, el(status.label === before.label ? "span" : "b", {}, status.label))],
-      line("request", "request", "good"),
-      line("wait", "wait_for", "accent"),
-      line("block", "block", "bad")),
+    clauses.some(Boolean) ? el("dl.status", {}, label && [el("dt.muted", {}, "label"), el("dd", {}, label)], clauses) : label,
     marks.length > 0 && el("div.row", {}, marks),
   ].filter(Boolean);
 }
