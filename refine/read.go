@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/plait-go/plait/internal/quotation"
 	"github.com/plait-go/plait/internal/textfile"
 	"github.com/plait-go/plait/lts"
 )
@@ -117,7 +117,7 @@ func (p *reader) readLine() error {
 	if len(words) != 4 {
 		return p.fault(keyword.offset, "expected \"%s STATE ACTION STATE\"; an action with blanks needs double quotes", keyword.text)
 	}
-	*side = append(*side, Step{unquote(words[1].text), p.action(unquote(words[2].text)), unquote(words[3].text)})
+	*side = append(*side, Step{quotation.Unquote(words[1].text), p.action(quotation.Unquote(words[2].text)), quotation.Unquote(words[3].text)})
 	p.note(list{keyword.text, len(p.Rules) - 1}, words[2])
 	return nil
 }
@@ -135,7 +135,7 @@ func (p *reader) note(l list, at word) { p.places[l] = append(p.places[l], p.pla
 func names(words []word) (list []string) {
 	for _, w := range words {
 		if w.text != "," {
-			list = append(list, unquote(w.text))
+			list = append(list, quotation.Unquote(w.text))
 		}
 	}
 	return list
@@ -145,7 +145,7 @@ func (p *reader) readRule(words []word) error {
 	if len(words) < 2 || len(words) > 2 && (words[2].text != "for" || len(names(words[3:])) == 0) {
 		return p.fault(words[0].offset, `expected "rule NAME" or "rule NAME for PROCESS"`)
 	}
-	p.Rules = append(p.Rules, Rule{Name: unquote(words[1].text), For: names(words[min(3, len(words)):])})
+	p.Rules = append(p.Rules, Rule{Name: quotation.Unquote(words[1].text), For: names(words[min(3, len(words)):])})
 	p.note(list{keyword: "rule"}, words[1])
 	return nil
 }
@@ -173,7 +173,7 @@ func (p *reader) readLaw(words []word, laws *[]Law) error {
 	if arrow < 2 || words[arrow].text != "->" {
 		return p.fault(words[0].offset, "expected \"%s RULE.ACTION... -> ACTION\"", words[0].text)
 	}
-	law := Law{Result: p.action(unquote(words[arrow+1].text))}
+	law := Law{Result: p.action(quotation.Unquote(words[arrow+1].text))}
 	for _, w := range words[1:arrow] {
 		if w.text == "," {
 			continue
@@ -191,13 +191,13 @@ func (p *reader) readLaw(words []word, laws *[]Law) error {
 
 // cutParty splits rule.action, of which either half or the whole may be quoted.
 func cutParty(text string) (party Party, ok bool) {
-	start := max(0, quotation(text))
+	start := max(0, quotation.Length(text))
 	if start == len(text) {
-		party.Rule, party.Action, ok = strings.Cut(unquote(text), ".")
+		party.Rule, party.Action, ok = strings.Cut(quotation.Unquote(text), ".")
 		return party, ok
 	}
 	rest, action, ok := strings.Cut(text[start:], ".")
-	return Party{unquote(text[:start] + rest), unquote(action)}, ok && action != ""
+	return Party{quotation.Unquote(text[:start] + rest), quotation.Unquote(action)}, ok && action != ""
 }
 
 func (p *reader) words() (words []word, err error) {
@@ -231,7 +231,7 @@ func wordLength(text string) (n int, fault string) {
 		case unicode.IsControl(r) && !unicode.IsSpace(r):
 			return n, fmt.Sprintf("found the control character %q", r)
 		case r == '"':
-			if size = quotation(text[n:]); size < 0 {
+			if size = quotation.Length(text[n:]); size < 0 {
 				return n, "this quotation is not closed"
 			}
 		case strings.ContainsRune("([{", r):
@@ -251,29 +251,6 @@ func wordLength(text string) (n int, fault string) {
 		return open[0], "this bracket is not closed"
 	}
 	return n, ""
-}
-
-// quotation returns the length of the quoted text that text starts with, or -1.
-func quotation(text string) int {
-	for i := 1; i < len(text) && text[0] == '"'; i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '"':
-			return i + 1
-		}
-	}
-	return -1
-}
-
-func unquote(text string) string {
-	if quotation(text) != len(text) {
-		return text
-	}
-	if unquoted, err := strconv.Unquote(text); err == nil {
-		return unquoted
-	}
-	return text[1 : len(text)-1]
 }
 
 func (p *reader) locate(fault *invalid) (at place) {

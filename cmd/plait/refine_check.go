@@ -49,6 +49,10 @@ type preservationCheck struct {
 // A preservation is what the command prints.
 type preservation struct {
 	Verdict string `json:"verdict"`
+	// Answer is the verdict, which is for the network if there is one. It takes the
+	// place of the Report's own in JSON.
+	Answer         bool `json:"preserved"`
+	InEveryNetwork bool `json:"in_every_network"`
 	*refine.Report
 	Partition [][]string      `json:"partition"`
 	Subsets   [][]string      `json:"subsets,omitempty"` // unless a class has too many
@@ -106,6 +110,7 @@ func (c *preservationCheck) run(cmd *cobra.Command, rules string) error {
 	} else if !preserved {
 		p.text.WriteString("To decide it for one, by applying the rules and checking, add --network NET.exp.\n")
 	}
+	p.Answer, p.InEveryNetwork = preserved, p.Preserved
 	var status error
 	if p.Verdict = verdictWord(preserved); !preserved {
 		status = errViolated

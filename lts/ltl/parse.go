@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/plait-go/plait/internal/quotation"
 	"github.com/plait-go/plait/internal/textfile"
 )
 
@@ -201,20 +202,14 @@ func (p *parser) group() (*Formula, error) {
 	return f, nil
 }
 
-// quotation reads a Go string. Text with other backslashes, as in "X\=1", is
-// taken as it stands.
 func (p *parser) quotation() (*Formula, error) {
 	start := p.rest
-	n := quoted(start)
+	n := quotation.Length(start)
 	if n < 0 {
 		return nil, p.fault(start, "this quotation is not closed")
 	}
 	p.rest = start[n:]
-	name, err := strconv.Unquote(start[:n])
-	if err != nil {
-		name = start[1 : n-1]
-	}
-	return p.resolve(start, name)
+	return p.resolve(start, quotation.Unquote(start[:n]))
 }
 
 func (p *parser) resolve(at, name string) (*Formula, error) {

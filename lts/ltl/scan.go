@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/plait-go/plait/internal/quotation"
 )
 
 // This file finds where words, operators and terms end. Each function looks at
@@ -114,20 +116,6 @@ func startsOperand(text string) bool {
 	return n > 0 || opensBracket(text) || strings.HasPrefix(text, `"`)
 }
 
-// quoted returns the length of the quotation that text starts with, or -1 if it
-// is not closed.
-func quoted(text string) int {
-	for i := 1; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '"':
-			return i + 1
-		}
-	}
-	return -1
-}
-
 // bracketed returns the length of the bracketed text that text starts with, or
 // -1 if its brackets do not match.
 func bracketed(text string) int {
@@ -144,7 +132,7 @@ func bracketed(text string) int {
 				return i + 1
 			}
 		case '"':
-			n := quoted(text[i:])
+			n := quotation.Length(text[i:])
 			if n < 0 {
 				return -1
 			}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plait-go/plait/internal/quotation"
 	"github.com/plait-go/plait/lts"
 	"github.com/plait-go/plait/lts/internal/label"
 )
@@ -113,10 +114,7 @@ func (c *compiler) class(x *expr, scope *scope) int {
 func (c *compiler) actionText(x *expr, scope *scope) string {
 	switch x.form {
 	case formQuoted:
-		if text, err := strconv.Unquote(x.name); err == nil {
-			return text
-		}
-		return x.name[1 : len(x.name)-1]
+		return quotation.Unquote(x.name)
 	case formRecord:
 		return c.source.quote(x, scope)
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/plait-go/plait/internal/quotation"
 	"github.com/plait-go/plait/internal/textfile"
 )
 
@@ -67,13 +68,8 @@ func tokenLength(text string) (n int, fault string) {
 	case inWord(r):
 		return len(text) - len(strings.TrimLeftFunc(text, inWord)), ""
 	case r == '"':
-		for n = 1; n < len(text) && text[n] != '\n'; n++ {
-			switch text[n] {
-			case '\\':
-				n++
-			case '"':
-				return n + 1, ""
-			}
+		if n = quotation.Length(text); n > 0 {
+			return n, ""
 		}
 		return 0, "this quotation is not closed"
 	case len(text) > 1 && slices.Contains([]string{"&&", "||", "=>", "==", "!="}, text[:2]):
