@@ -19,9 +19,9 @@ type TB interface {
 	Errorf(format string, args ...any)
 }
 
-// Check verifies p in a test, which fails unless the verdict is Verified. It prints
-// the counterexample with a line of Go that replays it, or why the search is
-// incomplete. Under go test -v it also shows progress and coverage.
+// Check verifies p in a test, which fails unless the verdict is Verified, and not
+// vacuously. It prints the counterexample with a line of Go that replays it, or why
+// the search is incomplete. Under go test -v it also shows progress and coverage.
 //
 // It also writes the counterexample, as a page for a browser, to the test's artifact
 // directory, which go test keeps if it is given -artifacts.
@@ -43,6 +43,8 @@ func Check(t TB, p *bp.Program, opts Options) Result {
 		t.Errorf("%v\n%s%s", res, replayLine(res.Violation, callerPackage()), savePage(t, res.Violation))
 	case res.Verdict == Incomplete:
 		t.Errorf("%v", res)
+	case res.Vacuous && !opts.AllowVacuous:
+		t.Errorf("%v\nif that is as it should be, set Options.AllowVacuous", res)
 	default:
 		t.Logf("%v", res)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/plait-go/plait/internal/search"
 	"github.com/plait-go/plait/internal/value"
+	"github.com/plait-go/plait/lts/ltl"
 )
 
 // Options configure a check. The zero value checks everything, on every core.
@@ -25,7 +26,20 @@ type Options struct {
 	// its cgroup has free.
 	MaxMemory int64
 
-	// Fairness lists the conditions that a cycle must meet to count.
+	// LTL lists properties that every fair run must have; each gets its own verdict.
+	// An atom is [Happens], [Holds], or a name: that of a proposition, of an event
+	// as a counterexample prints it, or of an event's type.
+	LTL []*ltl.Formula
+	// AllowVacuous keeps [Check] from failing when [Result.Vacuous] is set.
+	AllowVacuous bool
+	// PartialDeadlock also looks for a b-thread that requests something and can
+	// never move again, while others go on for ever.
+	PartialDeadlock bool
+	// MaxViolations is how many violations to find before stopping; 0 means 1.
+	MaxViolations int
+
+	// Fairness lists the conditions that a cycle must meet to count, be it a hot
+	// one or a counterexample to LTL.
 	Fairness []Fair
 	// HotPerThread makes a hot cycle count only if one b-thread is hot all the way round.
 	HotPerThread bool
@@ -82,6 +96,7 @@ func (o *Options) check() error {
 		value int64
 	}{
 		{"Workers", int64(o.Workers)}, {"MaxStates", int64(o.MaxStates)}, {"MaxDepth", int64(o.MaxDepth)}, {"MaxMemory", o.MaxMemory},
+		{"MaxViolations", int64(o.MaxViolations)},
 		{"Limits", int64(min(o.Limits.Passes, o.Limits.Unlabelled, o.Limits.CallDepth, o.Limits.Spawned))},
 	} {
 		if field.value < 0 {
@@ -93,7 +108,17 @@ func (o *Options) check() error {
 			return fmt.Errorf("%w: Options.Fairness[%d] %s", ErrOptions, i, cmp.Or(f.fault, "is the zero value"))
 		}
 	}
+	for i, f := range o.LTL {
+		if fault := formulaFault(f); fault != "" {
+			return fmt.Errorf("%w: Options.LTL[%d] %s", ErrOptions, i, fault)
+		}
+	}
 	return nil
+}
+
+// needsGraph reports whether Verify must keep the transitions from the start.
+func (o *Options) needsGraph() bool {
+	return len(o.LTL) > 0 || o.PartialDeadlock || o.MaxViolations > 1
 }
 
 // engine returns the options of a search that stops nowhere and reports no progress.

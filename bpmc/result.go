@@ -9,6 +9,7 @@ import (
 
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/internal/value"
+	"github.com/plait-go/plait/lts/ltl"
 	"github.com/plait-go/plait/lts/trace"
 )
 
@@ -19,9 +20,11 @@ type Verdict int
 const (
 	// Incomplete: no violation was found, but something was not looked at.
 	Incomplete Verdict = iota
-	// Verified: every reachable state was seen, exactly, and every check ran.
+	// Verified: every reachable state was seen, exactly, and every check ran; or,
+	// where the claim is that a run exists, the real b-threads have replayed one.
 	Verified
-	// Violated: there is a counterexample, and the real b-threads have replayed it.
+	// Violated: there is a counterexample, and the real b-threads have replayed it;
+	// or every state was seen, and the run that was claimed is not among them.
 	Violated
 )
 
@@ -30,10 +33,23 @@ func (v Verdict) String() string { return name(int(v), "Incomplete", "Verified",
 // A Result is a verdict, and what was covered on the way to it.
 type Result struct {
 	Verdict Verdict
-	// Reason says why the verdict is Incomplete, and what to do about it.
+	// Reason says why the verdict is Incomplete, and what to do about it. Beside
+	// Violated, it says why there may be more Violations than were found.
 	Reason string
 	// Violation is nil unless the verdict is Violated.
 	Violation *Violation
+	// Violations begins with Violation, and has up to Options.MaxViolations.
+	Violations []*Violation
+	// Properties has a verdict for each of Options.LTL, in order.
+	Properties []PropertyResult
+	// Witness is the run that [Reaches], [Cheapest] or [Satisfies] found, if any.
+	Witness *Witness
+	// Vacuity gives reasons why the verdict may say less than it seems to. Those
+	// about one property are with that property.
+	Vacuity []string
+	// Vacuous reports that something passed only for such a reason, here or in
+	// Properties. An event that is requested and never occurs does not set it.
+	Vacuous bool
 
 	// States and Transitions count what was seen. A transition is a distinct pair
 	// of a state and an event.
@@ -50,6 +66,33 @@ type Result struct {
 	// Bytes is the most memory that the search held, by its own count.
 	Bytes   int64
 	Elapsed time.Duration
+}
+
+// A PropertyResult is the verdict on one LTL formula. Its fields are as in [Result].
+type PropertyResult struct {
+	Formula   *ltl.Formula
+	Verdict   Verdict
+	Reason    string
+	Violation *Violation
+	Vacuity   []string
+	Vacuous   bool
+}
+
+// String gives the verdict and its vacuity, without the counterexample.
+func (p PropertyResult) String() string {
+	text := fmt.Sprintf("%s: %v", verdictText(p.Verdict, p.Vacuous), p.Formula)
+	if p.Reason != "" {
+		text += " (" + p.Reason + ")"
+	}
+	return text + butLines(p.Vacuity)
+}
+
+// A Witness is a run that proves a claim. The real b-threads have replayed it.
+type Witness struct {
+	Path, Cycle []bp.Event
+	// Cost is what Path costs: for [Cheapest] by its function, and otherwise 1 an event.
+	Cost  float64
+	Trace *trace.Trace
 }
 
 // ThreadCoverage is what a search saw of one b-thread.
@@ -70,10 +113,15 @@ const (
 	HotCycle                 // a fair run stays hot for ever
 	HotEnd                   // a run ends in a hot state
 	Property                 // a stated property does not hold
+	// PartialDeadlock: a b-thread that requests something can never move again, while others go on.
+	PartialDeadlock
+	// Departure: a log has an event that the program does not allow there.
+	Departure
 )
 
 func (k Kind) String() string {
-	return name(int(k), "no violation", "bad state", "deadlock", "panic", "hot cycle", "hot end", "property violated")
+	return name(int(k), "no violation", "bad state", "deadlock", "panic", "hot cycle", "hot end", "property violated",
+		"partial deadlock", "departure")
 }
 
 func name(i int, names ...string) string {
@@ -94,7 +142,8 @@ type Violation struct {
 	// Thread names the b-thread that marked the state, panicked, is stuck or stays
 	// hot; the first, if there are several.
 	Thread string
-	// Message is what was passed to MarkBad, or the value of the panic.
+	// Message is what was passed to MarkBad, the value of the panic, or why a
+	// property does not hold.
 	Message string
 	// Stack is the call stack of a panic.
 	Stack string
@@ -108,13 +157,61 @@ func (v *Violation) String() string { return v.Trace.String() }
 // String gives the verdict with its counterexample or reason, and the coverage.
 func (r Result) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%v: ", r.Verdict)
-	if r.Violation != nil {
-		return text.String() + strings.TrimSuffix(r.Violation.String(), "\n")
+	text.WriteString(verdictText(r.Verdict, r.Vacuous) + ": ")
+	switch {
+	case r.Violation != nil:
+		text.WriteString(r.stories())
+	case r.Witness != nil && r.Reason == "":
+		text.WriteString(strings.TrimSuffix(r.Witness.Trace.String(), "\n"))
+	case r.Reason != "":
+		text.WriteString(r.Reason + "\n  seen so far: " + r.coverage())
+	default:
+		text.WriteString(r.coverage())
+	}
+	text.WriteString(butLines(r.Vacuity))
+	for _, p := range r.Properties {
+		text.WriteString("\n" + p.String())
+	}
+	return text.String()
+}
+
+func verdictText(v Verdict, vacuous bool) string {
+	if v == Verified && vacuous {
+		return "Verified, but vacuously"
+	}
+	return v.String()
+}
+
+func butLines(vacuity []string) (text string) {
+	for _, line := range vacuity {
+		text += "\n  but " + line
+	}
+	return text
+}
+
+// stories tells each violation once.
+func (r Result) stories() string {
+	all := []*Violation{r.Violation}
+	if len(r.Violations) > 1 {
+		all = slices.Clone(r.Violations)
+	}
+	for _, p := range r.Properties {
+		if p.Violation != nil && !slices.Contains(all, p.Violation) {
+			all = append(all, p.Violation)
+		}
+	}
+	var stories []string
+	for _, v := range all {
+		stories = append(stories, strings.TrimSuffix(v.String(), "\n"))
 	}
 	if r.Reason != "" {
-		text.WriteString(r.Reason + "\n  seen so far: ")
+		stories = append(stories, "there may be more: "+r.Reason)
 	}
+	return strings.Join(stories, "\n\n")
+}
+
+func (r Result) coverage() string {
+	var text strings.Builder
 	fmt.Fprintf(&text, "%s, %s", value.Count(r.States, "state"), value.Count(r.Transitions, "transition"))
 	if r.Pruned > 0 {
 		fmt.Fprintf(&text, ", %s pruned", value.Number(r.Pruned))

@@ -1,6 +1,7 @@
 package bpmc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,10 @@ type finding struct {
 	kind        Kind
 	path, cycle []uint32
 	shortest    bool
-	staysHot    *learn.Table // on a hot cycle, unless b-threads only take turns
+	staysHot    *learn.Table   // on a hot cycle, unless b-threads only take turns
+	stuck       []*learn.Local // in a partial deadlock
+	// Of a Property: what is wrong, in a few words, and why, in a line.
+	title, message string
 }
 
 // cycleSteps is how long the real b-threads are kept going round a cycle. One that
@@ -40,12 +44,7 @@ func (s *session) explain(f finding) (*Violation, error) {
 	if v.Cycle, t.Cycle, err = n.follow(f.cycle); err != nil {
 		return nil, err
 	}
-	if t.Title = fmt.Sprintf("%v after %s", f.kind, value.Count(len(f.path), "event")); len(f.path) == 0 {
-		t.Title = f.kind.String() + " at the start"
-	}
-	if !f.shortest {
-		t.Title += " (there may be a shorter way)"
-	}
+	t.Title = f.heading()
 	n.end(f)
 	for i := 0; i < cycleSteps && len(f.cycle) > 0; i++ {
 		if err := walk.Step(int32(f.cycle[i%len(f.cycle)])); err != nil {
@@ -53,6 +52,19 @@ func (s *session) explain(f finding) (*Violation, error) {
 		}
 	}
 	return v, nil
+}
+
+func (f finding) heading() string {
+	title := cmp.Or(f.title, f.kind.String())
+	switch {
+	case f.kind == Property:
+		return title
+	case len(f.path) == 0:
+		return title + " at the start"
+	case f.shortest:
+		return title + " after " + value.Count(len(f.path), "event")
+	}
+	return title + " after " + value.Count(len(f.path), "event") + " (there may be a shorter way)"
 }
 
 type narrator struct {
@@ -138,6 +150,12 @@ func (n *narrator) end(f finding) {
 		}
 	case HotCycle:
 		n.endHotCycle(f.staysHot)
+	case PartialDeadlock:
+		n.endPartialDeadlock(f.stuck)
+	case Property:
+		if n.violation.Message = f.message; f.message != "" {
+			n.say("%s", f.message)
+		}
 	}
 }
 

@@ -12,30 +12,42 @@ import (
 )
 
 // Verify explores every run of p for bad states, deadlocks, panics, hot ends and
-// hot cycles.
+// hot cycles, and for what opts adds: LTL properties and partial deadlocks.
 //
 // An error means that the program or the options cannot be checked. A bound, a
 // memory limit or the end of ctx is no error: unless a violation was found, the
 // verdict is then Incomplete, with the reason.
 func Verify(ctx context.Context, p *bp.Program, opts Options) (Result, error) {
+	res, err := answer(ctx, p, opts, func(s *session) (Result, error) { return s.verify(ctx) })
+	if err == nil && res.Properties == nil {
+		res.Properties = undecided(opts.LTL, res.Reason)
+	}
+	return res, err
+}
+
+// answer runs a check, and sees to it that a counterexample does not depend on Workers.
+func answer(ctx context.Context, p *bp.Program, opts Options, check func(*session) (Result, error)) (Result, error) {
 	start := time.Now()
-	s, res, err := verifyOnce(ctx, p, opts)
+	s, res, err := answerOnce(ctx, p, opts, check)
 	if res.Verdict == Violated && s.learningShows() {
 		opts.Workers = 1
-		if _, alone, err := verifyOnce(ctx, p, opts); err == nil && alone.Verdict == Violated {
+		if _, alone, err := answerOnce(ctx, p, opts, check); err == nil && alone.Verdict == Violated {
 			res = alone
 		}
+	}
+	if res.Violation != nil && res.Violations == nil {
+		res.Violations = []*Violation{res.Violation}
 	}
 	res.Elapsed = time.Since(start)
 	return res, err
 }
 
-func verifyOnce(ctx context.Context, p *bp.Program, opts Options) (*session, Result, error) {
+func answerOnce(ctx context.Context, p *bp.Program, opts Options, check func(*session) (Result, error)) (*session, Result, error) {
 	s, err := newSession(p, opts)
 	if err != nil {
 		return nil, Result{}, err
 	}
-	res, err := within(ctx, s, func() (Result, error) { return s.verify(ctx) })
+	res, err := within(ctx, s, func() (Result, error) { return check(s) })
 	if cut, ok := errors.AsType[cutShort](err); ok {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -45,6 +57,9 @@ func verifyOnce(ctx context.Context, p *bp.Program, opts Options) (*session, Res
 }
 
 func (s *session) verify(ctx context.Context) (Result, error) {
+	if s.opts.needsGraph() {
+		return s.verifyGraph(ctx)
+	}
 	found, err := searching(s, func(opts search.Options) (search.Result, error) {
 		opts.Stop = learn.Violations
 		return search.Reach(ctx, s.model, opts)
@@ -64,7 +79,7 @@ func (s *session) verify(ctx context.Context) (Result, error) {
 		}
 	}
 	if found.Flags&learn.Hot != 0 && cut != search.ByContext {
-		lasso, cycleCut, err := s.hotCycle(ctx, found)
+		lasso, cycleCut, err := s.hotCycle(ctx, found, &res)
 		if err != nil {
 			return Result{}, err
 		}
@@ -75,8 +90,13 @@ func (s *session) verify(ctx context.Context) (Result, error) {
 		}
 		cut = max(cut, cycleCut)
 	}
+	return s.conclude(ctx, res, cut)
+}
+
+// conclude gives the verdict of a search that found no violation.
+func (s *session) conclude(ctx context.Context, res Result, cut search.Cut) (Result, error) {
 	if cut == search.NotCut {
-		if err := s.auditAfter(ctx, found.Transitions); err != nil && errors.Is(err, ctx.Err()) {
+		if err := s.auditAfter(ctx, res.Transitions); err != nil && errors.Is(err, ctx.Err()) {
 			cut = search.ByContext
 		} else if err != nil {
 			return Result{}, err

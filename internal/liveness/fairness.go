@@ -40,7 +40,8 @@ func EachLabel(kind cycle.Kind, in func(label uint32) bool) Fairness {
 
 // EachActor is a Weak or Strong condition for each actor, or for each of any other
 // things that are numbered densely from 0. actors appends to list those that take
-// a transition, and is asked once for each.
+// a transition, and is asked once for each. It lists ^actor for one that the
+// transition ends: that settles the actor's condition, but does not enable it.
 func EachActor(kind cycle.Kind, actors func(state []uint64, label uint32, list []int32) []int32) Fairness {
 	return Fairness{kind: kind, family: perActor, actors: actors}
 }
@@ -63,7 +64,7 @@ type conditions struct {
 	labelsDone int
 	// With actors, edge e also takes ofEdge[first[e]:first[e+1]].
 	first      []int
-	ofEdge     []int32
+	ofEdge     []int32 // ^condition where the actor ends
 	statesDone int
 }
 
@@ -130,7 +131,8 @@ func (c *conditions) extendActors(g *search.Graph) {
 				if f := &c.families[i]; f.family == perActor {
 					actors = f.actors(g.States.At(s), label, actors[:0])
 					for _, actor := range actors {
-						c.ofEdge = append(c.ofEdge, c.member(i, actor))
+						sign := actor >> 31
+						c.ofEdge = append(c.ofEdge, c.member(i, actor^sign)^sign)
 					}
 				}
 			}
@@ -140,8 +142,34 @@ func (c *conditions) extendActors(g *search.Graph) {
 	c.statesDone = len(g.Flags)
 }
 
-// taken appends the conditions that the model's edges from to to-1 take.
-func (c *conditions) taken(g *search.Graph, from, to uint32, list []int32) []int32 {
+// taken appends the conditions that an edge of the model takes.
+func (c *conditions) taken(g *search.Graph, edge uint32, list []int32) []int32 {
+	if c.first != nil {
+		for _, condition := range c.ofEdge[c.first[edge]:c.first[edge+1]] {
+			list = append(list, max(condition, ^condition))
+		}
+	}
+	return c.ofEdges(g, edge, edge+1, list)
+}
+
+// enabled appends the conditions that a state of the model enables.
+func (c *conditions) enabled(g *search.Graph, state uint32, list []int32) []int32 {
+	from, to := g.First[state], g.First[state+1]
+	if c.first != nil {
+		for _, condition := range c.ofEdge[c.first[from]:c.first[to]] {
+			if condition >= 0 {
+				list = append(list, condition)
+			}
+		}
+	}
+	return c.ofEdges(g, from, to, list)
+}
+
+// ofEdges appends the conditions, other than actors', of the edges from to to-1.
+func (c *conditions) ofEdges(g *search.Graph, from, to uint32, list []int32) []int32 {
+	if len(c.families) == 0 {
+		return list
+	}
 	for e := from; e < to; e++ {
 		for _, condition := range c.ofLabel[g.Labels[e]] { //nolint:staticcheck // too few for a memmove
 			list = append(list, condition)
@@ -149,9 +177,6 @@ func (c *conditions) taken(g *search.Graph, from, to uint32, list []int32) []int
 		if c.global {
 			list = append(list, int32(len(c.kinds))+int32(e))
 		}
-	}
-	if c.first != nil {
-		list = append(list, c.ofEdge[c.first[from]:c.first[to]]...)
 	}
 	return list
 }

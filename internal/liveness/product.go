@@ -205,8 +205,7 @@ func (x *product) query() (cycle.Query, error) {
 	q.Kinds = append(q.Kinds, slices.Repeat([]cycle.Kind{cycle.Unconditional}, x.automaton.Sets)...)
 	if c.byEnabling {
 		q.Enabled = func(n uint32, list []int32) []int32 {
-			state := x.nodes[n].state
-			return c.taken(g, g.First[state], g.First[state+1], list)
+			return c.enabled(g, x.nodes[n].state, list)
 		}
 	}
 	q.Taken = func(_, edge uint32, list []int32) []int32 {
@@ -216,7 +215,7 @@ func (x *product) query() (cycle.Query, error) {
 			}
 		}
 		if via := x.via[edge]; via != stutter {
-			return c.taken(g, via, via+1, list)
+			return c.taken(g, via, list)
 		}
 		return append(list, c.unconditional...)
 	}

@@ -1,0 +1,157 @@
+package bpmc
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/internal/bthread"
+	"github.com/plait-go/plait/internal/learn"
+	"github.com/plait-go/plait/internal/value"
+	"github.com/plait-go/plait/lts/ltl"
+)
+
+// Happens is the atom that is true where the event, or a member of the bp.Set, happens.
+func Happens(eventOrSet bp.Event) *ltl.Formula {
+	name := bthread.Describe(eventOrSet)
+	if bthread.EventFault(eventOrSet) == "" {
+		return ltl.Of(name, eventAtom{eventOrSet})
+	}
+	set := bp.AnyOf(eventOrSet)
+	return ltl.Of(name, &set)
+}
+
+// Holds is the atom that is true in the states of which a b-thread has declared the
+// proposition, with bp.Thread.Holds.
+func Holds(proposition string) *ltl.Formula { return ltl.Of(proposition, propositionAtom{}) }
+
+// The Value of an atom is one of these, a *bp.Set, or nil for a mere name.
+type (
+	eventAtom       struct{ event bp.Event }
+	propositionAtom struct{}
+)
+
+// formulaFault says what is wrong with a formula, or returns "".
+func formulaFault(f *ltl.Formula) string {
+	if f == nil {
+		return "is nil"
+	}
+	for _, atom := range f.Atoms() {
+		switch v := atom.Value.(type) {
+		case nil, eventAtom, propositionAtom:
+		case *bp.Set:
+			if fault := bthread.SetFault(*v); fault != "" {
+				return "has a Happens that was given " + fault
+			}
+		default:
+			return fmt.Sprintf("has the atom %s, which was not made by Happens, Holds, ltl.Prop or ltl.Parse", atom.Name)
+		}
+	}
+	return ""
+}
+
+// A meaning is where an atom is true, in what has been explored so far.
+type meaning struct {
+	*session
+	name   string
+	events []bool // by event, if it names any
+	// declared is, for each of the program's own b-threads that declares the
+	// proposition, where it does.
+	declared []declaration
+	spawned  bool // a spawned b-thread declares it
+}
+
+type declaration struct {
+	thread int
+	at     []bool // by local state
+}
+
+func (s *session) meaningOf(atom ltl.Atom) (m *meaning, err error) {
+	m = &meaning{session: s, name: atom.Name}
+	var set bp.Set
+	switch v := atom.Value.(type) {
+	case propositionAtom:
+		m.findDeclarations()
+		return m, nil
+	case eventAtom:
+		set = bp.AnyOf(v.event)
+	case *bp.Set:
+		set = *v
+	default:
+		m.findDeclarations()
+		set = bp.Where(func(e bp.Event) bool { return answersTo(e, atom.Name) })
+	}
+	if m.events, err = s.members(set, "the atom "+atom.Name); !slices.Contains(m.events, true) {
+		m.events = nil
+	}
+	if m.events != nil && m.onStates() {
+		err = fmt.Errorf("%w: %q names both an event and a proposition\nfix: rename one of them, or say which you mean with bpmc.Happens or bpmc.Holds", ErrOptions, atom.Name)
+	}
+	return m, err
+}
+
+// answersTo reports whether name is an event as it prints, or the name of its type.
+// Go's own way to write a struct, Pick{Phil: 1, Fork: 2}, will do too.
+func answersTo(event bp.Event, name string) bool {
+	if text, ok := event.(string); ok {
+		return text == name
+	}
+	if t := reflect.TypeOf(event); t.PkgPath() != "" && name == value.ShortName(t) {
+		return true
+	}
+	return name == fmt.Sprint(event) || respaced(name) == respaced(value.Describe(event))
+}
+
+func respaced(text string) string {
+	text = strings.Join(strings.Fields(strings.ReplaceAll(text, ",", " ")), " ")
+	return strings.NewReplacer(": ", ":", "{ ", "{", " }", "}").Replace(text)
+}
+
+func (m *meaning) findDeclarations() {
+	for _, table := range m.tables.Threads {
+		at := make([]bool, len(table.Locals))
+		for i, l := range table.Locals {
+			at[i] = m.declaredAt(l) && m.model.Coverage.Reached[l]
+		}
+		switch {
+		case !slices.Contains(at, true):
+		case table.Origin == nil:
+			m.declared = append(m.declared, declaration{table.Index, at})
+		default:
+			m.spawned = true
+		}
+	}
+}
+
+func (m *meaning) declaredAt(l *learn.Local) bool { return slices.Contains(l.Point.Holds, m.name) }
+
+func (m *meaning) onStates() bool { return m.declared != nil || m.spawned }
+
+// known reports whether the program requests or declares what the atom names.
+func (m *meaning) known() bool { return m.events != nil || m.onStates() }
+
+func (m *meaning) ofEvent(e uint32) bool { return m.events != nil && m.events[e] }
+
+func (m *meaning) ofState(words []uint64) bool {
+	for _, d := range m.declared {
+		if d.at[m.model.Local(words, d.thread).ID] {
+			return true
+		}
+	}
+	return m.spawned && slices.ContainsFunc(m.model.Crowd(words), m.declaredAt)
+}
+
+// meaningsOf binds the atoms of some formulas.
+func (s *session) meaningsOf(formulas ...*ltl.Formula) (map[ltl.Atom]*meaning, error) {
+	meanings := map[ltl.Atom]*meaning{}
+	for _, atom := range ltl.And(formulas...).Atoms() {
+		m, err := s.meaningOf(atom)
+		if err != nil {
+			return nil, err
+		}
+		meanings[atom] = m
+	}
+	return meanings, nil
+}
