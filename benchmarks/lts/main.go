@@ -30,6 +30,7 @@ import (
 
 var (
 	runs     = flag.Int("runs", 3, "take the best of this many runs")
+	cpu      = flag.Bool("cpu", false, "report processor time on all cores, which a busy machine disturbs less")
 	patience = flag.Duration("patience", 30*time.Second, "stop a run after this long")
 )
 
@@ -64,7 +65,7 @@ func run(args []string) error {
 	case "networks":
 		return b.networks()
 	}
-	return errors.New("usage: lts [-runs N] [reduce|cliffs|networks]")
+	return errors.New("usage: lts [flags] [reduce|cliffs|networks]")
 }
 
 type bench struct {
@@ -100,7 +101,7 @@ func (b bench) reductions() error {
 		theirTime, err := best(peer...)
 		bound := ""
 		if errors.Is(err, context.DeadlineExceeded) {
-			theirTime, bound = patience.Seconds(), "> "
+			bound = "> "
 		} else if err := cmp.Or(err, agree(quotient, theirs)); err != nil {
 			return fmt.Errorf("%s: %w", input.name, err)
 		}
@@ -187,10 +188,16 @@ func execute(command ...string) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), *patience)
 	defer cancel()
 	start := time.Now()
-	if output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%s: %w: %s", strings.Join(command, " "), cmp.Or(ctx.Err(), err), bytes.TrimSpace(output))
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	output, err := cmd.CombinedOutput()
+	elapsed := time.Since(start)
+	if *cpu && cmd.ProcessState != nil {
+		elapsed = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
-	return time.Since(start), nil
+	if err != nil {
+		return elapsed, fmt.Errorf("%s: %w: %s", strings.Join(command, " "), cmp.Or(ctx.Err(), err), bytes.TrimSpace(output))
+	}
+	return elapsed, nil
 }
 
 func readAUT(path string) (*lts.LTS, error) {
