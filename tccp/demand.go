@@ -1,6 +1,7 @@
 package tccp
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -57,27 +58,47 @@ type use struct {
 // demands remembers, for each use, how many cells are ever read through it.
 type demands map[use]int
 
+// of returns the most that any use reads to which the slot can be handed on. It
+// works that out for all those uses at once.
 func (known demands) of(first use) int {
-	most, ok := known[first]
-	if ok {
-		return most
+	if n, ok := known[first]; ok {
+		return n
 	}
-	seen := map[use]bool{}
-	for queue := []use{first}; len(queue) > 0 && most < unbounded; queue = queue[1:] {
-		if u := queue[0]; !seen[u] && slices.Contains(u.agent.Free, u.slot) {
-			n, handedTo := u.demand()
-			seen[u], most, queue = true, max(most, n), append(queue, handedTo...)
+	own, givers := map[use]int{}, map[use][]use{}
+	for queue := []use{first}; len(queue) > 0; queue = queue[1:] {
+		u := queue[0]
+		if _, seen := own[u]; seen {
+			continue
+		}
+		n, ok := known[u]
+		var handedTo []use
+		if !ok {
+			n, handedTo = u.demand()
+		}
+		own[u], queue = n, append(queue, handedTo...)
+		for _, taker := range handedTo {
+			givers[taker] = append(givers[taker], u)
 		}
 	}
-	known[first] = most
-	return most
+	settled := map[use]bool{}
+	for _, greediest := range slices.SortedFunc(maps.Keys(own), func(a, b use) int { return own[b] - own[a] }) {
+		for queue := []use{greediest}; len(queue) > 0; queue = queue[1:] {
+			if u := queue[0]; !settled[u] {
+				settled[u], known[u], queue = true, own[greediest], append(queue, givers[u]...)
+			}
+		}
+	}
+	return known[first]
 }
 
 // demand returns the cells that the agent itself reads, and the uses to which it
 // hands the slot on.
 func (u use) demand() (n int, handedTo []use) {
 	a := u.agent
-	if a.Kind == syntax.Tell {
+	switch _, free := slices.BinarySearch(a.Free, u.slot); {
+	case !free:
+		return 0, nil
+	case a.Kind == syntax.Tell:
 		return unbounded, nil
 	}
 	for i, g := range a.Guards {

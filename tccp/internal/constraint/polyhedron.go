@@ -60,10 +60,15 @@ type row struct {
 	value linear
 }
 
-// feasible decides whether some rationals meet all the bounds. It is the dual
-// simplex method with no objective, and ends by Bland's rule.
-func feasible(bounds []bound) bool {
-	rows := dictionary(dropOneSided(bounds, anyVariable))
+// feasible decides whether some rationals meet all the bounds.
+func feasible(bounds []bound) bool { return conflict(bounds) == nil }
+
+// conflict returns bounds of which a positive combination is absurd, or nil if the
+// bounds are feasible. It is the dual simplex method with no objective, and ends by
+// Bland's rule.
+func conflict(bounds []bound) []bound {
+	bounds = dropOneSided(bounds, anyVariable)
+	rows := dictionary(bounds)
 	for {
 		leaving := -1
 		for i, r := range rows {
@@ -72,15 +77,26 @@ func feasible(bounds []bound) bool {
 			}
 		}
 		if leaving < 0 {
-			return true
+			return nil
 		}
 		value := rows[leaving].value
 		entering, found := value.find(func(v Var) bool { return v != epsilon && value.factor(v).Sign() > 0 })
 		if !found {
-			return false
+			return rows[leaving].among(bounds)
 		}
 		pivot(rows, leaving, entering)
 	}
+}
+
+// among returns the bounds whose slacks are in r.
+func (r row) among(bounds []bound) []bound {
+	found := []bound{bounds[-1-r.slack]}
+	for _, p := range r.value.parts {
+		if p.v != epsilon {
+			found = append(found, bounds[-1-p.v])
+		}
+	}
+	return found
 }
 
 // dictionary gives each bound a slack, and solves for the original variables,
@@ -115,23 +131,14 @@ func pivot(rows []row, leaving int, entering Var) {
 	rows[leaving] = row{entering, equation.solved(entering)}
 }
 
-// tight returns a bound that every solution meets with equality, if there is
-// one. The bounds must be feasible.
-func tight(bounds []bound) (bound, bool) {
-	bounds = dropOneSided(bounds, anyVariable)
+// tight returns some of the bounds that every solution meets with equality, if there
+// are any: they cannot all be strict. The bounds must be feasible.
+func tight(bounds []bound) []bound {
 	interior := make([]bound, len(bounds))
 	for i, b := range bounds {
 		interior[i] = bound{b.linear, true}
 	}
-	if feasible(interior) {
-		return bound{}, false
-	}
-	for i, b := range bounds {
-		if !b.strict && !feasible(append(slices.Clip(bounds), interior[i])) {
-			return b, true
-		}
-	}
-	return bound{}, false
+	return conflict(interior)
 }
 
 // irredundant removes the bounds that follow from the others.

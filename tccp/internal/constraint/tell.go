@@ -161,11 +161,13 @@ func (s *solver) settleBounds() bool {
 		if !feasible(open) {
 			return false
 		}
-		b, found := tight(open)
-		if !found {
+		equations := tight(open)
+		if equations == nil {
 			break
 		}
-		s.equate(b.linear)
+		for _, b := range equations {
+			s.equate(s.reduce(b.linear))
+		}
 	}
 	return true
 }
