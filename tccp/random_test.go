@@ -80,7 +80,7 @@ func (s sketcher) agent(depth int, calls bool) sketch {
 	kind := s.IntN(5)
 	switch {
 	case depth == 0 && calls:
-		return sketch{format: s.fill("p(S,V)", "p(T,V)", "q(S,V)", "q(A,1)")}
+		return sketch{format: s.fill("p(S,V)", "p(T,V)", "q(S,V)", "q(A,1)", "p(S,V+1)")}
 	case depth == 0 || kind == 0 && !calls:
 		return sketch{format: "tell(" + s.told() + ")"}
 	case kind <= 1:
@@ -131,6 +131,9 @@ func TestCountsDoNotDependOnNamesOrOrder(t *testing.T) {
 				all = append(all, len(whole.Nodes), len(whole.Edges))
 				if g.Incomplete == "" {
 					all = append(all, len(g.Nodes), len(g.Edges))
+					if unmarked := slices.DeleteFunc(whole.Edges, func(e Edge) bool { return e.Impossible }); len(unmarked) != len(g.Edges) {
+						t.Fatalf("%d edges are not marked, and %d are not pruned%s", len(unmarked), len(g.Edges), source)
+					}
 				}
 			}
 			return all

@@ -62,7 +62,7 @@ type space struct {
 	successors func(state uint32) ([]uint32, error)
 	bytes      func() int64
 	expanded   []expansion
-	cut        error // the limit that was met
+	cut        string // the limit that was met, if any
 }
 
 type expansion struct {
@@ -104,7 +104,7 @@ func (s *space) expand(state uint32) (expansion, error) {
 		s.expanded = append(s.expanded, expansion{flags: search.Partial})
 	}
 	x := &s.expanded[state]
-	if halted := s.cut != nil; x.done || halted {
+	if x.done || s.cut != "" {
 		return *x, nil
 	}
 	targets, err := s.successors(state)
@@ -114,7 +114,7 @@ func (s *space) expand(state uint32) (expansion, error) {
 	case err == nil:
 		x.flags = 0
 	case isLimit(err):
-		s.cut, err = err, nil
+		s.cut, err = err.Error(), nil
 	}
 	return *x, err
 }
@@ -122,8 +122,8 @@ func (s *space) expand(state uint32) (expansion, error) {
 // whyCut explains a search of s that was cut, or returns "" if it was not.
 func (s *space) whyCut(cut search.Cut) string {
 	switch {
-	case s.cut != nil:
-		return s.cut.Error()
+	case s.cut != "":
+		return s.cut
 	case cut != search.NotCut:
 		return cut.String()
 	}

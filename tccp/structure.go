@@ -121,7 +121,7 @@ func markedGraph(ctx context.Context, d *syntax.Declaration, opts StructureOptio
 	unmarked := incomplete
 	if incomplete == "" {
 		// The marks are an aside here, and get a fraction of the effort of pruning.
-		p := newPruner(s, true, 10*(len(s.nodes)+numberedFirst))
+		p := newPruner(s, true, min(opts.MaxNodes, 10*(len(s.nodes)+numberedFirst)))
 		unmarked, err = opts.explore(ctx, &space{successors: p.successors, bytes: p.size})
 		if _, refused := errors.AsType[*constraint.Refusal](err); refused {
 			unmarked = err.Error()

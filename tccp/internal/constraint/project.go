@@ -8,8 +8,8 @@ import (
 // Limits on a projection. A search whose states keep growing would otherwise get
 // ever slower on the way to its bound.
 const (
-	maxSymbols         = 10_000
-	maxProjectedBounds = 200
+	maxSymbols   = 10_000
+	maxRelations = 200 // inequalities and disequalities
 )
 
 // A Projection is a store cut down to what it says about one term.
@@ -28,7 +28,7 @@ func (s *solver) Project(t Term) (p Projection, err error) {
 	err = s.attempt(func() bool {
 		p = Projection{Store: c.to, Term: c.copy(t, true)}
 		c.copyResidue()
-		if c.to.restrict(c.live); len(c.to.bounds) > maxProjectedBounds {
+		if c.to.restrict(c.live); len(c.to.bounds)+len(c.to.unequal) > maxRelations {
 			s.refuse(ErrTooLarge)
 		}
 		p.Facts = c.to.facts(p.Term)
