@@ -88,8 +88,7 @@ func (w *walker) expr(e ast.Expr) *value {
 	case *ast.CallExpr:
 		return w.values(e, 1)[0]
 	case *ast.BinaryExpr:
-		operands := w.exprs(e.X, e.Y)
-		return w.operation(e.Op, operands[0], operands[1])
+		return w.binary(e)
 	case *ast.UnaryExpr:
 		return w.unary(e)
 	}
@@ -237,6 +236,22 @@ func (w *walker) unary(e *ast.UnaryExpr) *value {
 	v := w.exact(operand)
 	v.op = e.Op
 	return v
+}
+
+func (w *walker) binary(e *ast.BinaryExpr) *value {
+	if e.Op != token.LAND && e.Op != token.LOR {
+		operands := w.exprs(e.X, e.Y)
+		return w.operation(e.Op, operands[0], operands[1])
+	}
+	x := w.expr(e.X)
+	r, fork := w.open(ifRegion, e, x), w.path
+	w.path = fork.given(x, e.Op == token.LAND)
+	y := w.expr(e.Y)
+	if w.at == fork.at {
+		w.dead = true // nothing has happened on this path, so the other stands for both
+	}
+	w.close(r, fork, w.path)
+	return w.operation(e.Op, x, y)
 }
 
 func (w *walker) operation(op token.Token, x, y *value) *value {

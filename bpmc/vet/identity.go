@@ -113,6 +113,8 @@ func (id *identity) givenAway(v *value, inLabel bool) []*value {
 	switch {
 	case id.kept[v] && v.op != token.ILLEGAL && len(v.inputs) == 2 && !slices.ContainsFunc(v.inputs, isConstant):
 		return nil
+	case v.composite:
+		return append(id.splitFrom(v.inputs), v.shows...)
 	case id.kept[v]:
 		return v.shows
 	case v.kind == phi && !id.has(v.node.joins, sync, loopEntry, unknown):
@@ -121,6 +123,17 @@ func (id *identity) givenAway(v *value, inLabel bool) []*value {
 		return slices.Concat(v.shows, v.hints)
 	}
 	return v.shows
+}
+
+// splitFrom returns the one value that all the fields of a struct were taken from, if any.
+func (id *identity) splitFrom(fields []*value) (whole []*value) {
+	for _, field := range fields {
+		if field = id.canonical(field); field.op != token.PERIOD || whole != nil && whole[0] != field.inputs[0] {
+			return nil
+		}
+		whole = field.inputs[:1:1]
+	}
+	return whole
 }
 
 // isLengthOfIndexed reports whether v is the length of something whose elements are read.

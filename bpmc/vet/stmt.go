@@ -1,6 +1,7 @@
 package vet
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -113,7 +114,7 @@ func (w *walker) declare(v *types.Var, arg argument, s ast.Node) {
 		w.frame.variables[v] = arg.place
 		return
 	}
-	c := w.newCell(cell{name: v.Name(), typ: v.Type(), variable: v})
+	c := w.newCell(cell{name: cmp.Or(v.Name(), "the result of a call"), typ: v.Type(), variable: v})
 	w.frame.variables[v] = place{cell: c}
 	w.write(c, arg.value, s, true)
 }

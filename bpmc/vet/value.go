@@ -17,7 +17,7 @@ type value struct {
 	// from n%3; but a label that says so little of n is taken to mean it.
 	shows, hints []*value
 
-	op        token.Token // of a unary or binary operation
+	op        token.Token // of an operation; PERIOD selects a field, and LBRACK takes a length
 	composite bool        // the inputs are the fields of a struct
 	orderless bool        // it is the same in whatever order its inputs' elements come
 
@@ -83,7 +83,9 @@ func (f *flow) field(of *value, i int) *value {
 	if of.composite && i < len(of.inputs) {
 		return of.inputs[i]
 	}
-	return f.lossy(of)
+	v := f.lossy(of)
+	v.op = token.PERIOD
+	return v
 }
 
 func (f *flow) source(kind valueKind, pos token.Pos, cause string) *value {

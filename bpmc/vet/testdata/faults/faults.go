@@ -51,6 +51,12 @@ func labels(p *bp.Program) {
 		t.Sync(bp.WaitFor("ask"))
 		t.Sync(bp.Request(sum))
 	})
+	p.Add("half an event", func(t *bp.Thread) {
+		d := t.Sync(bp.WaitFor(bp.Is[door]())).(door)
+		t.Label(d.open) // want `^d.locked changes`
+		t.Sync(bp.WaitFor("again"))
+		t.Sync(bp.Request(d))
+	})
 	p.Add("from a factory", counter(3))
 	p.Add("from a library", library.Tick) // want `library.Tick syncs for ever`
 	p.Add("through a closure", func(t *bp.Thread) {

@@ -168,6 +168,18 @@ func labels(p *bp.Program, names []string, options []bp.Option) {
 		})
 		t.Sync(bp.Request(found))
 	})
+	p.Add("syncs in a condition", func(t *bp.Thread) {
+		read := func() int { return t.Sync(bp.Request(0, 1)).(int) }
+		for read() == 1 && read() == 0 {
+		}
+	}, bp.Stateless())
+	p.Add("label is the event, as its type", func(t *bp.Thread) {
+		e := t.Sync(bp.WaitFor(bp.Is[move]()))
+		m := e.(move)
+		t.Label(m)
+		t.Sync(bp.WaitFor("again"))
+		t.Sync(bp.Request(e))
+	})
 	p.Add("may end", func(t *bp.Thread) {
 		for t.Sync(bp.WaitFor(bp.All)) != "stop" {
 		}
