@@ -17,7 +17,7 @@ const (
 	automatonStates = 20
 	// surveySteps is how many transitions are tried, from the start and then from each
 	// state looked at, so that the tables hold more than the user's own steps.
-	firstSurveySteps, surveySteps = 20_000, 500
+	firstSurveySteps, surveySteps = 3000, 300
 )
 
 type automatonView struct {
@@ -65,8 +65,8 @@ func (s *session) surveyAround(ctx context.Context) error {
 	return s.survey(ctx, s.walk.State, surveySteps)
 }
 
-// survey learns what some steps from a state take, breadth first. It stays within
-// the limit on unlabelled passes, which the user's own steps have not reached.
+// survey learns what some steps from a state take, breadth first. It goes only so
+// deep, as each step may take a replay of all before it.
 func (s *session) survey(ctx context.Context, from learn.State, steps int) error {
 	view, seen := s.tables.NewView(), map[string]bool{}
 	level := []learn.State{from}
