@@ -39,7 +39,7 @@ func ExampleNetwork() {
 // exported returns p's graph and network, having checked that the one is the product
 // of the other. Both are deterministic, so equal sizes and bisimilarity make them isomorphic.
 func exported(t rapid.TB, p *bp.Program) (*lts.LTS, *lts.Network) {
-	ctx := context.Background()
+	ctx := brief
 	graph, err := bpmc.Graph(ctx, p, bpmc.Options{})
 	net, netErr := bpmc.Network(ctx, p, bpmc.Options{})
 	if err != nil || netErr != nil {
@@ -58,7 +58,7 @@ func exported(t rapid.TB, p *bp.Program) (*lts.LTS, *lts.Network) {
 
 func TestProductOfTheNetworkIsTheGraph(t *testing.T) {
 	arbiters := 0
-	seeded.Check(t, 100, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		cuts := rapid.Bool().Draw(t, "cuts")
 		p := randombp.Draw(t, randombp.Features{Hot: true, Prunes: cuts, Priorities: cuts, Environment: cuts})
 		want := p.Explore()
@@ -123,7 +123,7 @@ func TestLTSAsThreadHasTheSameFailuresAndDivergences(t *testing.T) {
 		for range rapid.IntRange(1, 8).Draw(t, "transitions") {
 			b.Add(state.Draw(t, "from"), rapid.SampledFrom([]string{"a", "b", lts.Tau}).Draw(t, "action"), state.Draw(t, "to"))
 		}
-		l, p, ctx := b.Build(), bp.New(), context.Background()
+		l, p, ctx := b.Build(), bp.New(), brief
 		bpmc.AddLTS(p, "l", l, bpmc.LTSOptions{})
 		graph, err := bpmc.Graph(ctx, p, bpmc.Options{})
 		if err != nil {

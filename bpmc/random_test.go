@@ -16,12 +16,12 @@ import (
 
 func TestRandomProgramsAgreeWithTheNaiveChecker(t *testing.T) {
 	verdicts := map[string]int{}
-	seeded.Check(t, 300, func(t *rapid.T) {
+	seeded.Check(t, 1000, func(t *rapid.T) {
 		p := randombp.Draw(t, randombp.Features{Faults: true, Hot: true, Prunes: true, Priorities: true, Environment: true})
 		order := rapid.SampledFrom(orders).Draw(t, "order")
 		opts := bpmc.Options{Strategy: order.strategy, Workers: order.workers, HotPerThread: rapid.Bool().Draw(t, "perThread")}
 		g := p.Explore()
-		res, err := bpmc.Verify(context.Background(), p.Build(), opts)
+		res, err := bpmc.Verify(brief, p.Build(), opts)
 		verdicts[agrees(t, g, opts, res, err)]++
 	})
 	for _, verdict := range []string{"panic", "bad state", "deadlock", "hot end", "hot cycle", "vacuous", "verified"} {

@@ -39,7 +39,7 @@ func (t *Thread) Sync(clauses []Clause) any {
 				"fix: turn the recursion into a bp.Loop or a labelled loop, since the call stack is part of a state; if it really is finite, raise Options.Limits.CallDepth",
 				ErrRecursion, t.spec.Name, p.Stack.Position(), h.MaxStack))
 		}
-		if len(p.Stack) < 2 || p.Stack[len(p.Stack)-2] != t.root {
+		if len(p.Stack) < 2 || p.Stack[len(p.Stack)-2] != h.root {
 			h.stray(t, "Sync")
 		}
 		p.Labelled = t.labelled()

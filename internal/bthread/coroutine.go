@@ -18,7 +18,6 @@ type Thread struct {
 	next  func() (struct{}, bool)
 	stop  func()
 	yield func(struct{}) bool
-	root  uintptr // the second outermost frame of the coroutine's stack
 
 	event  any
 	locate bool   // resume only to record the stack
@@ -130,9 +129,9 @@ const exited = "runtime.Goexit was called, perhaps by t.Fatal or t.Skip"
 
 func (t *Thread) main(yield func(struct{}) bool) {
 	t.yield = yield
-	if t.host.Checking {
+	if t.host.Checking && t.host.root == 0 {
 		stack := shortStack()
-		t.root = stack[len(stack)-2]
+		t.host.root = stack[len(stack)-2]
 	}
 	returned := false
 	defer func() {

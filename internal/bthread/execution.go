@@ -49,6 +49,7 @@ type Member struct {
 	Birth  int
 
 	links      []link
+	recent     [2]*bucket
 	requests   []int32
 	bid        selection.Bid
 	requesting bool
@@ -221,7 +222,9 @@ func (x *Execution) Fire(event any) {
 	if b := x.index.events[event]; b != nil {
 		concerned = b.rings[listeners].appendMembers(concerned)
 	}
-	slices.SortFunc(concerned, byIndex)
+	if len(concerned) > 1 {
+		slices.SortFunc(concerned, byIndex)
+	}
 	x.scratch, x.Moved = slices.Compact(concerned), x.Moved[:0]
 	for _, m := range x.scratch {
 		reaction, panicked := m.React(event)

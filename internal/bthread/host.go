@@ -30,6 +30,7 @@ type Host struct {
 	MaxStack int
 	Encoder  value.Encoder
 
+	root   uintptr // the second outermost frame of every coroutine's stack
 	fault  atomic.Pointer[error]
 	busy   atomic.Pointer[Thread] // whose code is running
 	turns  atomic.Uint64          // how often busy was set

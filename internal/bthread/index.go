@@ -67,6 +67,19 @@ func (x *index) forEvent(event any) *bucket {
 	return b
 }
 
+// recall is forEvent with a memory: a b-thread tends to name the same few events
+// again, and to compare with those is quicker than to hash.
+func (x *index) recall(m *Member, event any) *bucket {
+	for _, b := range m.recent {
+		if b != nil && b.event == event {
+			return b
+		}
+	}
+	b := x.forEvent(event)
+	m.recent = [...]*bucket{b, m.recent[0]}
+	return b
+}
+
 func (x *index) forSet(s *Set) *bucket {
 	if s.of == nil || s.of.Kind() == reflect.Interface {
 		return &x.general
@@ -105,14 +118,14 @@ func (x *index) file(m *Member) {
 		m.links = make([]link, 0, n)
 	}
 	for _, e := range p.Requests {
-		b := x.forEvent(e)
+		b := x.recall(m, e)
 		m.link(&b.rings[listeners])
 		m.requests = append(m.requests, b.id)
 	}
 	for i, matcher := range matchers {
 		ring := [...]int{listeners, listeners, blocking}[i]
 		for _, e := range matcher.Events {
-			m.link(&x.forEvent(e).rings[ring])
+			m.link(&x.recall(m, e).rings[ring])
 		}
 		for j := range matcher.Sets {
 			m.link(&x.forSet(&matcher.Sets[j]).rings[ring])
@@ -145,6 +158,7 @@ func (x *index) sweep() {
 	for event, b := range x.events {
 		if b.rings[listeners].empty() && b.rings[blockers].empty() && b.rings[worldBlockers].empty() {
 			delete(x.events, event)
+			b.event = nil // so that nobody recalls it
 			x.byID[b.id], x.freeIDs = nil, append(x.freeIDs, b.id)
 		}
 	}

@@ -4,7 +4,7 @@ import "slices"
 
 // A Round is the current round of a Loop.
 type Round struct {
-	// Site is the call of Loop. If EntryLabelled, Entry is the label given just
+	// Site is the call of Loop, unless a jump entered it. If EntryLabelled, Entry is the label given just
 	// before it; if not, the history tells one entry from another.
 	Site          Stack
 	EntryLabelled bool
@@ -56,11 +56,12 @@ func (t *Thread) enterLoop() *Jump {
 	ordinal := *calls
 	*calls++
 	p.Rounds = append(p.Rounds, Round{
-		Site: shortStack(), EntryLabelled: t.labelled(), Entry: p.Label, Entered: true, given: p.Labelled,
+		EntryLabelled: t.labelled(), Entry: p.Label, Entered: true, given: p.Labelled,
 		Jump: Jump{Depth: depth, Ordinal: ordinal},
 	})
 	p.Labelled, p.Label = false, nil
 	if len(t.jumps) == 0 || t.jumps[0].Depth != depth || t.jumps[0].Ordinal != ordinal {
+		p.Rounds[depth].Site = shortStack()
 		return nil
 	}
 	jump := &t.jumps[0]

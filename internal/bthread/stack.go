@@ -26,7 +26,10 @@ func shortStack() Stack {
 
 // fill makes s the caller's stack, or its innermost limit+1 frames.
 func (s Stack) fill(limit int) Stack {
-	for s = s[:cap(s)]; ; s = make(Stack, min(2*len(s)+16, limit+1)) {
+	if s == nil {
+		s = make(Stack, 16)
+	}
+	for s = s[:cap(s)]; ; s = make(Stack, min(2*len(s), limit+1)) {
 		if n := runtime.Callers(3, s); n < len(s) || n > limit {
 			return s[:n]
 		}

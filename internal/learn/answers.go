@@ -67,16 +67,19 @@ func (t *Tables) note(table *Table, a *answers, e int32, answer Answer) {
 		t.listen(table, e)
 	}
 	a.wary = a.wary || answer&blockPanics != 0
-	if !answer.Blocks() {
-		return
+	if answer.Blocks() {
+		a.masks = withMask(a.masks, mask{int(e >> 6), 1 << (e & 63)})
 	}
-	for i := len(a.masks) - 1; i >= 0; i-- {
-		if a.masks[i].word == int(e>>6) {
-			a.masks[i].bits |= 1 << (e & 63)
-			return
+}
+
+func withMask(masks []mask, m mask) []mask {
+	for i := len(masks) - 1; i >= 0; i-- {
+		if masks[i].word == m.word {
+			masks[i].bits |= m.bits
+			return masks
 		}
 	}
-	a.masks = append(a.masks, mask{int(e >> 6), 1 << (e & 63)})
+	return append(masks, m)
 }
 
 func (t *Tables) closedAnswers(table *Table, s *Shape) *answers {

@@ -27,7 +27,7 @@ const (
 	shortWalk = 200
 	// FirstAudit is the work spent before a search, and longWalkWork what may be
 	// added to it so that one walk can be long.
-	FirstAudit   = 12_000
+	FirstAudit   = 6_000
 	longWalkWork = 60_000
 	// walkWork is charged for each walk, so that a tiny program is not walked for ever.
 	walkWork = 60
@@ -38,8 +38,17 @@ func (t *Tables) NewAuditor() *Auditor {
 	return &Auditor{tables: t, random: rand.New(rand.NewPCG(1, 2)), fatal: map[int32]bool{}}
 }
 
+type briefKey struct{}
+
+// Briefly returns a context under which an audit takes two short walks and no more.
+// It is for our own tests that check hundreds of programs with true labels.
+func Briefly(ctx context.Context) context.Context { return context.WithValue(ctx, briefKey{}, true) }
+
 // Audit walks until it has done the given work. Each call goes on with new walks.
 func (a *Auditor) Audit(ctx context.Context, work int) error {
+	if ctx.Value(briefKey{}) != nil {
+		a.long, work = true, 0
+	}
 	// Two walks at the least: only a second can differ from the first in what
 	// the tables took from it.
 	for walks := 0; work > 0 || walks < 2; walks++ {

@@ -108,6 +108,9 @@ func (t *Tables) place(table *Table, thread *bthread.Thread, from *Local, e int3
 	if table.Spec.Environment {
 		l.Flags |= inEnvironment
 	}
+	if l.closed && shape.digest == nil {
+		shape.digest = digestOf([]*Local{l})
+	}
 	if named {
 		table.locals[string(t.key)] = l
 		if len(loops) > 0 {

@@ -9,21 +9,22 @@ import (
 	"github.com/plait-go/plait/internal/search"
 )
 
-// An Expander expands a state from the rows if they have all that it takes, and
-// otherwise from the tables, filling in the rows as it goes.
+// An Expander expands a state from the columns if they have all that it takes, and
+// otherwise from the tables, filling in the columns as it goes.
 type Expander struct {
 	model  *Model
 	pass   *gate.Pass
 	view   *learn.View
 	pruned int
 
-	words []uint64    // the state being expanded, at the layout's width
-	ids   []int32     // its fields
-	state learn.State // its own b-threads
+	groups  []group
+	version int // of the layout that the groups were made for
 
-	whole, next learn.State // for the slow path
-	target      []uint64
-	_           [64]byte
+	// Scratch memory.
+	words, target []uint64
+	digests       []*learn.Digest
+	state, next   learn.State
+	_             [64]byte
 }
 
 // Expand implements search.Expander.
@@ -64,65 +65,96 @@ func (x *Expander) fast(words []uint64, out *search.Expansion) bool {
 		x.words = append(append(x.words[:0], words...), make([]uint64, width-len(words))...)
 		words = x.words
 	}
-	if !x.decode(words) {
-		return false
-	}
-	flags, candidates, ok := x.view.Peek(x.state)
+	flags, candidates, ok := x.look(words)
 	if !ok {
 		return false
 	}
 	out.Targets.Widen(width)
 	width = out.Targets.Width
-	labels, targets := out.Labels, slices.Grow(out.Targets.Words, width*len(candidates))
+	first := len(out.Labels)
+	labels := slices.Grow(out.Labels, len(candidates))[:first+len(candidates)]
+	targets := slices.Grow(out.Targets.Words, width*len(candidates))[:width*len(labels)]
+	n := first
 	for _, e := range candidates {
-		target := targets[len(targets) : len(targets)+width]
+		if int(e) >= len(m.columns) || len(m.columns[e]) != len(m.Tables.Listeners[e]) {
+			return false
+		}
+		target := targets[n*width : (n+1)*width]
 		if width == 1 {
 			target[0] = words[0]
 		} else {
 			clear(target[copy(target, words):])
 		}
-		switch x.apply(e, target) {
-		case unknown:
-			return false
-		case 0:
-			labels, targets = append(labels, uint32(e)), targets[:len(targets)+width]
+		labels[n] = uint32(e)
+		n++
+		columns := m.columns[e]
+		for i := range columns {
+			c := &columns[i]
+			if id := c.of(words); !c.split && int(id) < len(c.deltas) && c.deltas[id] != elsewhere {
+				target[c.word] ^= c.deltas[id]
+				continue
+			}
+			switch m.apply(columns[i:], words, target) {
+			case unknown:
+				return false
+			case pruned:
+				n--
+			}
+			break
 		}
 	}
-	x.count(flags, len(candidates)-(len(labels)-len(out.Labels)))
-	out.Labels, out.Targets.Words = labels, targets
+	x.count(flags, len(labels)-n)
+	out.Labels, out.Targets.Words = labels[:n], targets[:n*width]
 	out.Close(flags)
 	return true
 }
 
-// decode fills in ids and state, and reports whether the crowd is empty.
-func (x *Expander) decode(words []uint64) bool {
-	m, ids := x.model, x.ids
-	for i, segments := range m.layout.fields {
-		ids[i] = segments[0].of(words)
+// look is learn.View.Peek for a packed state.
+func (x *Expander) look(words []uint64) (flags search.Flags, candidates []int32, ok bool) {
+	m := x.model
+	if len(m.crowds) > 1 && m.CrowdNumber(words) != 0 {
+		return 0, nil, false
 	}
-	for i := range m.layout.extra {
-		s := &m.layout.extra[i]
-		ids[s.field] |= s.of(words)
+	if x.version != m.layout.version {
+		x.groups, x.version = m.layout.groups(m.own), m.layout.version
+		x.digests = make([]*learn.Digest, len(x.groups))
 	}
-	for i := range x.state {
-		x.state[i] = m.Tables.Threads[i].Locals[ids[i]]
+	events := len(m.Tables.Events)
+	for i := range x.groups {
+		g := &x.groups[i]
+		var d *learn.Digest
+		if index := g.of(words); !g.split && int(index) < len(g.digests) {
+			d = g.digests[index]
+		}
+		if d == nil || d.Stale(events) {
+			d = x.digest(g, words)
+		}
+		x.digests[i] = d
 	}
-	return ids[len(x.state)] == 0
+	if flags, candidates, ok = x.view.Glance(x.digests); ok {
+		return flags, candidates, true
+	}
+	x.state = m.Unpack(words, x.state)
+	return x.view.Peek(x.state)
 }
 
-// apply makes e's moves in target, and returns 0, pruned or unknown.
-func (x *Expander) apply(e int32, target []uint64) (outcome int32) {
-	m := x.model
-	for _, thread := range m.Tables.Listeners[e] {
-		switch mv := m.rows[thread][x.ids[thread]].find(e); {
-		case mv.word >= 0:
-			target[mv.word] ^= mv.delta
-		case mv.word == spread:
-			m.layout.flip(target, int(thread), mv.delta)
-		case mv.word == pruned:
+// apply makes the columns' moves from words in target, whatever form they have.
+// It returns 0, pruned or unknown.
+func (m *Model) apply(columns []column, words, target []uint64) (outcome move) {
+	for i := range columns {
+		c := &columns[i]
+		id := m.layout.get(words, int(c.field))
+		if int(id) < len(c.deltas) && c.deltas[id] != elsewhere {
+			target[c.word] ^= c.deltas[id]
+			continue
+		}
+		switch mv := c.find(id); mv {
+		case pruned:
 			return pruned
-		default:
+		case unknown:
 			outcome = unknown // unless a later b-thread prunes the step
+		default:
+			m.layout.flip(target, int(c.field), uint64(mv))
 		}
 	}
 	return outcome
@@ -137,8 +169,8 @@ func (x *Expander) count(flags search.Flags, dropped int) {
 // slow expands any state, learning what that takes.
 func (x *Expander) slow(ctx context.Context, words []uint64, out *search.Expansion) error {
 	m := x.model
-	x.whole = m.Unpack(words, x.whole)
-	flags, candidates, err := x.view.Look(x.whole)
+	x.state = m.Unpack(words, x.state)
+	flags, candidates, err := x.view.Look(x.state)
 	if err != nil {
 		return err
 	}
@@ -147,7 +179,7 @@ func (x *Expander) slow(ctx context.Context, words []uint64, out *search.Expansi
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		next, err := m.Tables.After(x.whole, e, x.next)
+		next, err := m.Tables.After(x.state, e, x.next)
 		if runaway := learn.IsRunaway(err); runaway != nil {
 			if m.Runaway == nil {
 				m.Runaway = runaway
@@ -166,54 +198,41 @@ func (x *Expander) slow(ctx context.Context, words []uint64, out *search.Expansi
 			x.next, x.target = next, m.Pack(next, x.target)
 			out.Add(uint32(e), x.target)
 		}
-		m.record(x.whole, e, next)
+		m.record(x.state, e, next)
 	}
 	x.count(flags, dropped)
 	out.Close(flags)
 	return nil
 }
 
-// record enters a learned step in the coverage and the rows. Of a pruned step, for
+// record enters a learned step in the coverage and the columns. Of a pruned step, for
 // which next is nil, only the prune is entered: the other moves did not happen.
 func (m *Model) record(state learn.State, e int32, next learn.State) {
 	if next != nil {
 		m.Coverage.Chosen[e] = true
-		m.Coverage.reach(next[len(m.rows):])
-		for _, l := range state[len(m.rows):] {
+		m.Coverage.reach(next[m.own:])
+		for _, l := range state[m.own:] {
 			if _, woke := l.Known(e); woke {
 				m.Coverage.Woke[l.Table] = true
 			}
 		}
 	}
-	for _, thread := range m.Tables.Listeners[e] {
-		l := state[thread]
-		r := &m.rows[thread][l.ID]
-		if r.find(e).word != unknown {
-			continue
-		}
-		mv := move{key: e + 1}
-		step, woke := l.Known(e)
-		switch {
+	columns := m.columnsOf(e)
+	for i := range columns {
+		c := &columns[i]
+		l := state[c.field]
+		switch step, woke := l.Known(e); {
+		case c.has(l.ID):
 		case woke && step.Next.Flags&learn.PrunedNow != 0:
-			mv.word = pruned
+			m.enter(c, l.ID, pruned)
 		case next == nil:
-			continue
-		case woke:
+		case !woke:
+			m.enter(c, l.ID, 0)
+		default:
 			m.Coverage.Woke[l.Table], m.Coverage.Reached[step.Next] = true, true
-			if len(step.Spawned) > 0 {
-				continue // the crowd changes, which is the slow path's job
-			}
-			var ok bool
-			bits := uint64(l.ID ^ step.Next.ID)
-			if mv.word, mv.delta, ok = m.layout.oneWord(int(thread), bits); !ok {
-				mv.word, mv.delta = spread, bits
+			if len(step.Spawned) == 0 { // a change of crowd stays the slow path's job
+				m.enter(c, l.ID, move(l.ID^step.Next.ID))
 			}
 		}
-		// A small table can afford rows in which events seldom collide.
-		slots := 4
-		if len(l.Table.Locals) <= 64 {
-			slots = 64
-		}
-		m.bytes.Add(int64(r.add(mv, slots)) * 16)
 	}
 }

@@ -7,9 +7,9 @@ import "math/bits"
 // A field that outgrows them gets another segment, wherever there is room. The new
 // bits are zero in every state packed before, so those stay valid.
 type layout struct {
-	fields [][]segment
-	extra  []segment // every segment that is not the first of its field
-	used   []int     // bits, by word
+	fields  [][]segment
+	used    []int // bits, by word
+	version int   // counts the changes
 }
 
 // A segment holds the bits mask<<at of a field, at shift in a word.
@@ -53,14 +53,15 @@ func bitsFor(values int) int { return bits.Len(uint(max(values, 1) - 1)) }
 
 func (l *layout) width() int { return len(l.used) }
 
-// fit widens a field, a bit at a time, until it can hold value.
-func (l *layout) fit(field int, value int32) {
-	for {
+// fit widens a field, a bit at a time, until it can hold value, and reports
+// whether it had to.
+func (l *layout) fit(field int, value int32) (widened bool) {
+	for ; ; widened = true {
 		segments := l.fields[field]
 		last := &segments[len(segments)-1]
 		size := bits.OnesCount64(last.mask)
 		if value>>(int(last.at)+size) == 0 {
-			return
+			return widened
 		}
 		word := l.roomNear(int(last.word))
 		switch {
@@ -72,10 +73,7 @@ func (l *layout) fit(field int, value int32) {
 			l.fields[field] = append(segments, segment{1, int32(word), int32(field), uint8(l.used[word]), last.at + uint8(size)})
 		}
 		l.used[word]++
-		l.extra = l.extra[:0]
-		for _, segments := range l.fields {
-			l.extra = append(l.extra, segments[1:]...)
-		}
+		l.version++
 	}
 }
 

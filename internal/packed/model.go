@@ -35,7 +35,9 @@ type Model struct {
 	gate    gate.Gate
 	layout  *layout
 	initial []uint64
-	rows    [][]row // by b-thread and local state
+	own     int        // how many b-threads the program has before it spawns any
+	columns [][]column // by event, in the order of its listeners
+	deltas  int        // in all of them
 	// The last field of a state is its crowd: the spawned b-threads, interned.
 	crowds  []learn.State
 	crowdOf map[string]int32
@@ -61,7 +63,7 @@ func New(tables *learn.Tables) (*Model, error) {
 		sizes = append(sizes, len(table.Locals))
 	}
 	m := &Model{
-		Tables: tables, layout: newLayout(append(sizes, 1)), rows: make([][]row, len(sizes)),
+		Tables: tables, layout: newLayout(append(sizes, 1)), own: len(sizes),
 		crowds: []learn.State{nil}, crowdOf: map[string]int32{"": 0},
 	}
 	m.initial = m.Pack(state, nil)
@@ -80,16 +82,12 @@ func (m *Model) Alone(f func() error) error { return m.gate.Alone(f) }
 
 // Pack returns state as words, in words' memory.
 func (m *Model) Pack(state learn.State, words []uint64) []uint64 {
-	own := len(m.rows)
+	own := m.own
 	crowd := m.internCrowd(state[own:])
-	m.layout.fit(own, crowd)
 	for i, l := range state[:own] {
-		if int(l.ID) >= len(m.rows[i]) {
-			m.layout.fit(i, l.ID)
-			m.bytes.Add(int64(int(l.ID)+1-len(m.rows[i])) * 64)
-			m.rows[i] = append(m.rows[i], slices.Repeat([]row{{slots: noMoves}}, int(l.ID)+1-len(m.rows[i]))...)
-		}
+		m.fit(i, l.ID)
 	}
+	m.fit(own, crowd)
 	words = append(words[:0], make([]uint64, m.layout.width())...)
 	for i, l := range state[:own] {
 		m.layout.flip(words, i, uint64(l.ID))
@@ -101,7 +99,7 @@ func (m *Model) Pack(state learn.State, words []uint64) []uint64 {
 // Unpack returns the state that words stand for, in state's memory.
 func (m *Model) Unpack(words []uint64, state learn.State) learn.State {
 	state = state[:0]
-	for i := range m.rows {
+	for i := range m.own {
 		state = append(state, m.Local(words, i))
 	}
 	return append(state, m.Crowd(words)...)
@@ -116,7 +114,7 @@ func (m *Model) Local(words []uint64, thread int) *learn.Local {
 func (m *Model) Crowd(words []uint64) learn.State { return m.crowds[m.CrowdNumber(words)] }
 
 // CrowdNumber tells crowds apart. The empty one is 0.
-func (m *Model) CrowdNumber(words []uint64) int32 { return m.layout.get(words, len(m.rows)) }
+func (m *Model) CrowdNumber(words []uint64) int32 { return m.layout.get(words, m.own) }
 
 func (m *Model) internCrowd(crowd learn.State) int32 {
 	var key []byte
@@ -146,7 +144,7 @@ func (m *Model) Pruned(n int) (pruned int) {
 
 // NewExpander implements search.Model. The result is an *Expander.
 func (m *Model) NewExpander() search.Expander {
-	x := &Expander{model: m, pass: m.gate.NewPass(), state: make(learn.State, len(m.rows)), ids: make([]int32, len(m.rows)+1)}
+	x := &Expander{model: m, pass: m.gate.NewPass(), version: -1}
 	x.pass.Lock()
 	x.view = m.Tables.NewView()
 	x.pass.Unlock()

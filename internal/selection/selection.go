@@ -2,7 +2,10 @@
 // and verifying both call it, so the checker explores exactly the possible runs.
 package selection
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Bid is what one b-thread requests, with events as small numbers.
 type Bid struct {
@@ -48,12 +51,24 @@ type Selector struct {
 	blocked Bits
 	base    float64
 	offers  []int32
-	seen    Bits
+	call    uint64   // counts them
+	seenIn  []uint64 // by event: the last call in which it was a candidate
 }
 
 // Candidates returns the distinct events that may happen next, in the order of
 // the bids and then of their clauses. The result is valid until the next call.
 func (s *Selector) Candidates(bids []*Bid, blocked Bits) []int32 {
+	if own := s.Own(bids, blocked); len(own) > 0 || s.World == nil {
+		return own
+	}
+	bids, s.blocked = s.World()
+	s.External = true
+	s.gather(bids)
+	return s.distinct()
+}
+
+// Own is Candidates without the outside world.
+func (s *Selector) Own(bids []*Bid, blocked Bits) []int32 {
 	s.blocked, s.External = blocked, false
 	if !s.Flat {
 		s.base = math.Inf(1)
@@ -66,11 +81,6 @@ func (s *Selector) Candidates(bids []*Bid, blocked Bits) []int32 {
 		}
 	}
 	s.gather(bids)
-	if len(s.offers) == 0 && s.World != nil {
-		bids, s.blocked = s.World()
-		s.External = true
-		s.gather(bids)
-	}
 	return s.distinct()
 }
 
@@ -117,24 +127,29 @@ func (b *Bid) offers(blocked Bits, list []int32) []int32 {
 
 // unblocked does not branch on what is blocked: the processor could not guess it.
 func unblocked(events []int32, blocked Bits, list []int32) []int32 {
-	for _, e := range events {
-		list = append(list, e)
-		list = list[:len(list)-int(blocked[e>>6]>>(e&63)&1)]
+	n := len(list)
+	if cap(list)-n < len(events) {
+		list = slices.Grow(list, len(events))
 	}
-	return list
+	list = list[:cap(list)]
+	for _, e := range events {
+		list[n] = e
+		n += int(^blocked[e>>6] >> (e & 63) & 1)
+	}
+	return list[:n]
 }
 
 func (s *Selector) distinct() []int32 {
-	s.seen = s.seen.Fit(64 * len(s.blocked))
-	offers, seen, n := s.offers, s.seen, 0
-	for _, e := range offers {
-		word := &seen[e>>6]
-		offers[n] = e
-		n += int(^*word >> (e & 63) & 1)
-		*word |= 1 << (e & 63)
+	if missing := 64*len(s.blocked) - len(s.seenIn); missing > 0 {
+		s.seenIn = append(s.seenIn, make([]uint64, missing)...)
 	}
-	for _, e := range offers[:n] {
-		seen[e>>6] = 0
+	s.call++
+	offers, seenIn, call, n := s.offers, s.seenIn, s.call, 0
+	for _, e := range offers {
+		if seenIn[e] != call {
+			offers[n], seenIn[e] = e, call
+			n++
+		}
 	}
 	return offers[:n]
 }

@@ -75,29 +75,37 @@ func (s *keySet) has(key uint64) bool {
 
 // addAll inserts the keys, and appends to fresh the index of each new one.
 //
-// Most keys are old and at home. Those are sifted out first, in passes whose
-// cache misses overlap and that do not branch on what they load.
+// Most keys are old and at home. Those are sifted out first, in a pass whose cache
+// misses overlap and that does not branch on what it loads.
 func (s *keySet) addAll(keys []uint64, fresh []int32) []int32 {
-	const group = 256 // lines that stay in the first-level cache
-	var rest [group]int32
-	for from := 0; from < len(keys); from += group {
-		part := keys[from:min(from+group, len(keys))]
-		s.touch(part)
-		n := 0
-		for i, key := range part {
-			rest[n%group] = int32(from + i)
-			n += one(s.lines[s.home(key)].count(key) == 0) | one(key == 0)
-		}
+	var rest [siftKeys]int32
+	for from := 0; from < len(keys); from += siftKeys {
+		part := keys[from:min(from+siftKeys, len(keys))]
+		n := sift(s.lines, part, &rest)
 		for _, i := range rest[:n] {
-			at := s.home(keys[i])
+			at := s.home(part[i])
 			at += one(s.lines[at][7].Load() != 0)
 			s.lines[min(at, len(s.lines)-1)][0].Load()
 		}
 		for _, i := range rest[:n] {
-			if s.add(keys[i]) {
-				fresh = append(fresh, i)
+			if s.add(part[i]) {
+				fresh = append(fresh, int32(from)+i)
 			}
 		}
 	}
 	return fresh
+}
+
+// siftKeys is as many lines as stay in the first-level cache.
+const siftKeys = 384
+
+// siftPortably lists the keys that are 0 or not in their home line, and counts them.
+func siftPortably(lines []line, keys []uint64, rest *[siftKeys]int32) (n int) {
+	t := table{lines: lines}
+	t.touch(keys)
+	for i, key := range keys {
+		rest[n] = int32(i)
+		n += one(lines[t.home(key)].count(key) == 0) | one(key == 0)
+	}
+	return n
 }
