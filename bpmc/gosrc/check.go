@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/plait-go/plait/bpmc/gosrc/internal/vm"
+	"github.com/plait-go/plait/internal/memory"
 	"github.com/plait-go/plait/internal/search"
 )
 
@@ -79,6 +80,7 @@ func newChecker(entry Entry, opts Options) (*checker, error) {
 		Options: opts, machine: vm.New(entry.program, config), start: time.Now(),
 		result: Result{Package: entry.Package, Entry: entry.Name}, races: map[[2]int]bool{}, lines: map[string][]string{},
 	}
+	c.MaxMemory = memory.NewBudget(opts.MaxMemory).Limit()
 	c.random = rand.New(rand.NewPCG(opts.Seed, 0))
 	return c, c.readProperties(entry.program.Events())
 }
@@ -139,10 +141,13 @@ func (c *checker) finish(ctx context.Context, graph *search.Graph) error {
 }
 
 func cutReason(ctx context.Context, cut search.Cut) string {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) && cut != search.ByMemory && cut != search.ByStates {
+	switch {
+	case ctx.Err() == nil || cut == search.ByMemory || cut == search.ByStates:
+		return cut.String()
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return "time ran out"
 	}
-	return cut.String()
+	return search.ByContext.String()
 }
 
 func (c *checker) addReason(reason string) {

@@ -17,7 +17,7 @@ import (
 // testdata is loaded once, for loading costs more than all the checks.
 var testdata = sync.OnceValues(func() (*gosrc.Program, error) {
 	return gosrc.Load(context.Background(), gosrc.LoadOptions{},
-		"./testdata/pairs", "./testdata/semantics", "./testdata/events", "./testdata/large")
+		"./testdata/pairs", "./testdata/semantics", "./testdata/events", "./testdata/large", "./testdata/imports")
 })
 
 func entry(t *testing.T, name string) gosrc.Entry {
@@ -106,7 +106,7 @@ func TestBoundsGiveIncomplete(t *testing.T) {
 }
 
 func TestSamplingFindsWhatIsTooDeep(t *testing.T) {
-	for name, want := range map[string]string{"DeepLeak": "leak", "DeepFailure": "panic", "DeepRace": "race"} {
+	for name, want := range map[string]string{"DeepLeak": "leak", "DeepFailure": "panic", "DeepRace": "race", "DeepDeadlock": "deadlock"} {
 		opts := gosrc.Options{MaxStates: 200, NoSampling: true}
 		if r := check(t, entry(t, name), opts); r.Verdict != gosrc.Incomplete {
 			t.Errorf("%s is not deep enough: %v", name, r)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plait-go/plait/bpmc/gosrc/internal/vm"
 	"github.com/plait-go/plait/internal/cycle"
+	"github.com/plait-go/plait/internal/memory"
 	"github.com/plait-go/plait/internal/search"
 )
 
@@ -71,6 +72,8 @@ type exploration struct {
 	bound    int
 	deadline int // the machine's Work at which a bounded search gives up
 	stop     context.CancelFunc
+	// interrupted is asked amid a batch, which takes long if states are large.
+	interrupted func() error
 
 	expanded  int // so far, which is also the number of the next state
 	suspects  []suspect
@@ -110,6 +113,12 @@ func (x *exploration) run(ctx context.Context) (*search.Graph, error) {
 	stoppable, stop := context.WithCancel(ctx)
 	defer stop()
 	x.stop = stop
+	x.interrupted = func() error {
+		if x.machine.Bytes() > x.MaxMemory {
+			return memory.ErrExhausted
+		}
+		return ctx.Err()
+	}
 	opts := search.Options{MaxStates: x.MaxStates, MaxMemory: x.MaxMemory}
 	var failure error
 	var enough func(*search.Graph) bool
@@ -144,10 +153,10 @@ func (x *exploration) Expand(ctx context.Context, states *search.States, out *se
 		}
 	}
 	for i := range states.Len() {
-		if i%8 == 7 && ctx.Err() != nil {
-			return ctx.Err()
-		}
 		out.Close(x.expand(states.At(i), out))
+		if err := x.interrupted(); err != nil {
+			return err
+		}
 		x.expanded++
 	}
 	if x.alarmed || x.machine.Surprised() || x.satisfied() || x.bound != exhaustive && x.machine.Work() > x.deadline {
@@ -208,7 +217,7 @@ func (x *exploration) offerFew(last, departures int, idle bool, out *search.Expa
 // offer adds a transition for each way in which one goroutine can go on.
 func (x *exploration) offer(move vm.Move, departures int, out *search.Expansion) (flags search.Flags, enabled bool) {
 	m := x.machine
-	for ways := 1; move.Way < ways; move.Way++ {
+	for ways := 1; move.Way < ways && (move.Way%16 < 15 || x.interrupted() == nil); move.Way++ {
 		outcome := m.Step(move)
 		if ways = outcome.Ways; ways > 0 {
 			enabled = true

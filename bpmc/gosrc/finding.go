@@ -31,7 +31,7 @@ func (c *checker) addFault(s *story, outcome *vm.Outcome) {
 	}
 	actor, at := s.witness.FaultActor, s.witness.FaultAt
 	s.involve(actor)
-	s.notes = append(s.notes, vm.Note{Actor: actor, Partner: -1, What: string(kind), At: at})
+	s.notes = append(s.notes, vm.Note{Actor: actor, Partner: -1, Kind: vm.Faulted, What: string(kind), At: at})
 	switch kind {
 	case unmodelled:
 		message += " is not modelled"
@@ -80,7 +80,7 @@ func (c *checker) reportRace(path []vm.Move, first, second vm.Move) {
 	for i, access := range []vm.Access{a, b} {
 		kind, at := s.witness.Describe(access)
 		s.involve(actors[i])
-		s.notes = append(s.notes, vm.Note{Actor: actors[i], Partner: -1, What: kind, At: at})
+		s.notes = append(s.notes, vm.Note{Actor: actors[i], Partner: -1, Kind: vm.Faulted, What: kind, At: at})
 		f.Accesses = append(f.Accesses, Access{s.name(actors[i]), kind, s.position(at)})
 	}
 	x, y := f.Accesses[0], f.Accesses[1]
@@ -146,7 +146,7 @@ func (c *checker) reportBlocked(path []vm.Move, slots []int) {
 	s := c.replay(path)
 	defer c.machine.Unwatch()
 	alive := c.alive()
-	if slots == nil {
+	if len(slots) == 0 {
 		slots = alive
 	}
 	f := Finding{Kind: Leak, Message: "leak: a goroutine is blocked for ever"}
@@ -200,11 +200,20 @@ func (b Blocked) String() string {
 	text := fmt.Sprintf("%s is blocked in %s at %v", b.Goroutine, b.On, b.At)
 	switch {
 	case len(b.HeldBy) > 0:
-		text += ", held by " + strings.Join(b.HeldBy, ", ")
+		text += ", held by " + numbers(b.HeldBy, " and ")
 	case len(b.WaitsFor) > 0:
-		text += ", and waits for " + strings.Join(b.WaitsFor, " or ")
+		text += ", and waits for " + numbers(b.WaitsFor, " or ")
 	default:
 		text += ", and nobody is left to wake it"
 	}
 	return text + ":  " + b.At.Text
+}
+
+// numbers joins the names of goroutines without their functions.
+func numbers(names []string, separator string) string {
+	short := make([]string, len(names))
+	for i, name := range names {
+		short[i], _, _ = strings.Cut(name, " ")
+	}
+	return strings.Join(short, separator)
 }

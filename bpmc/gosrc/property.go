@@ -1,6 +1,7 @@
 package gosrc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,8 @@ import (
 
 // properties are what Options ask about visible events.
 type properties struct {
-	formulas   []*ltl.Formula // those of LTL, and then that of Divergence
+	formulas   []*ltl.Formula          // those of LTL, and then that of Divergence
+	asWritten  map[string]*ltl.Formula // each trigger in them, as the user knows it
 	reached    map[string]bool
 	conditions map[[2]int]int32 // of fairness, by slot and case
 }
@@ -50,6 +52,7 @@ func (c *checker) readProperties(events map[string]bool) error {
 			return err
 		}
 	}
+	c.asWritten = map[string]*ltl.Formula{}
 	internal := ltl.Of(lts.Tau, internalStep{})
 	for _, text := range c.LTL {
 		f, err := ltl.ParseWith(text, func(name string) (*ltl.Formula, error) { return ltl.Prop(name), declared(name) })
@@ -57,6 +60,9 @@ func (c *checker) readProperties(events map[string]bool) error {
 			return err
 		}
 		c.formulas = append(c.formulas, f.Skipping(internal))
+		for _, trigger := range f.Triggers() {
+			c.asWritten[trigger.Condition.Skipping(internal).String()] = trigger.Condition
+		}
 	}
 	if c.Divergence {
 		c.formulas = append(c.formulas, ltl.Always(ltl.Eventually(ltl.Not(internal))))
@@ -122,6 +128,9 @@ func (c *checker) judgeFormulas(ctx context.Context, g *search.Graph, whole bool
 			c.addReason(cutReason(ctx, r.Cut))
 		}
 		for _, v := range r.Vacuity {
+			if v.Subject != nil {
+				v.Subject = cmp.Or(c.asWritten[v.Subject.String()], v.Subject)
+			}
 			if whole && i < len(c.LTL) && (v.Subject == nil || v.Subject.String() != lts.Tau) {
 				c.result.Warnings = append(c.result.Warnings, fmt.Sprintf("%s: %v", c.LTL[i], v))
 			}

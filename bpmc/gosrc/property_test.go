@@ -43,7 +43,7 @@ func TestProperties(t *testing.T) {
 		{"Select", unfair(formula("<>Door.Close")), "property", ""},
 		{"Once", formula("Door.Open && X Door.Close"), "verified", ""},
 		{"Once", formula("[]<>Door.Open"), "property", "nothing more happens"},
-		{"Once", formula("[](unused -> <>Door.Open)"), "verified", "warning"},
+		{"Once", formula("[](unused -> <>Door.Open)"), "verified", "the trigger unused never happens"},
 		{"Mutex", gosrc.Options{Reach: []string{"exit(1)"}}, "verified", "exit(1) can happen"},
 		{"Mutex", gosrc.Options{Reach: []string{"unused"}}, "unreachable", "happens in no schedule"},
 		{"Mutex", gosrc.Options{Reach: []string{"unused"}, MaxStates: 5, NoSampling: true}, "incomplete", ""},

@@ -56,7 +56,7 @@ func (s *story) involve(actor int) { s.involved[actor] = true }
 // name calls a goroutine by its number and its function, without the package.
 func (s *story) name(actor int) string {
 	function := vm.ShortName(s.witness.Actors[actor].Function)
-	if pkg, rest, ok := strings.Cut(function, "."); ok && s.witness.Actors[actor].Users {
+	if pkg, rest, ok := strings.Cut(function, "."); ok && s.witness.Actors[actor].Own {
 		function = pkg[:len(pkg)-len(strings.TrimLeft(pkg, "(*"))] + rest
 	}
 	return fmt.Sprintf("g%d %s", actor+1, function)
@@ -137,7 +137,7 @@ func (s *story) column(actor int) int {
 // steps turns notes into steps, with one for each run of those that are hidden.
 func (s *story) steps(notes []vm.Note) []trace.Step {
 	steps := []trace.Step{}
-	notes = slices.CompactFunc(slices.DeleteFunc(slices.Clone(notes), isRoutine), sameCall)
+	notes = mergeCalls(slices.DeleteFunc(slices.Clone(notes), isRoutine))
 	shown, hidden := s.interesting(notes), 0
 	for i, n := range notes {
 		if n.Kind == vm.Ended {
@@ -164,13 +164,20 @@ func (s *story) steps(notes []vm.Note) []trace.Step {
 // isRoutine reports whether a note is of an access that cannot race, or of what
 // the standard library does on a goroutine that runs none of the user's code.
 func isRoutine(n vm.Note) bool {
-	return n.Kind == vm.Accessed || n.Kind != vm.Ended && !n.At.IsValid() && n.What != string(Panic)
+	return n.Kind == vm.Accessed || n.Kind != vm.Ended && n.Kind != vm.Faulted && !n.At.IsValid()
 }
 
-// sameCall reports whether two notes are of one call into the standard library.
-func sameCall(a, b vm.Note) bool {
-	return a.Kind == vm.Operated && b.Kind == vm.Operated && a.At.Call != "" &&
-		a.Actor == b.Actor && a.At == b.At && a.What == b.What && a.Partner == b.Partner
+// mergeCalls drops an operation inside the standard library if the next note is of
+// the same call and says as much.
+func mergeCalls(notes []vm.Note) []vm.Note {
+	merged := notes[:0]
+	for i, n := range notes {
+		repeated := i+1 < len(notes) && notes[i+1].Actor == n.Actor && notes[i+1].At == n.At
+		if !repeated || n.Kind != vm.Operated || n.At.Call == "" || n.Partner >= 0 || n.What != n.At.Call || notes[i+1].Kind == vm.Faulted {
+			merged = append(merged, n)
+		}
+	}
+	return merged
 }
 
 // interesting picks the notes of involved actors and the go statements that

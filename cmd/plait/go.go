@@ -95,7 +95,14 @@ func (f *goFlags) execute(cmd *cobra.Command, patterns []string) error {
 			return err
 		}
 		results = append(results, result)
-		if err := announceGoResult(cmd, result, several && (i == 0 || entries[i-1].Package != entry.Package)); err != nil {
+		var heading string
+		if i > 0 && len(results[i-1].Findings)+len(results[i-1].Reached) > 0 {
+			heading = "\n"
+		}
+		if several && (i == 0 || entries[i-1].Package != entry.Package) {
+			heading += "# " + entry.Package + "\n"
+		}
+		if err := announceGoResult(cmd, heading, result); err != nil {
 			return err
 		}
 	}
@@ -183,14 +190,11 @@ func (f *goFlags) check(cmd *cobra.Command, entry gosrc.Entry) (*gosrc.Result, e
 }
 
 // announceGoResult prints one result as soon as it is known.
-func announceGoResult(cmd *cobra.Command, r *gosrc.Result, heading bool) error {
-	switch {
-	case wantsJSON(cmd):
+func announceGoResult(cmd *cobra.Command, heading string, r *gosrc.Result) error {
+	if wantsJSON(cmd) {
 		return nil
-	case heading:
-		return report(cmd, nil, fmt.Sprintf("# %s\n%v", r.Package, r))
 	}
-	return report(cmd, nil, r.String())
+	return report(cmd, nil, heading+r.String())
 }
 
 // conclude gives the worst verdict, and saves the first counterexample.

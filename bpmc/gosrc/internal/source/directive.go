@@ -94,7 +94,10 @@ func (p *Program) subjects(u *unit, file *ast.File) map[*ast.CommentGroup]types.
 						subjects[doc] = u.info.Defs[spec.Name]
 					}
 				case *ast.ValueSpec:
-					p.unset[u.info.Defs[spec.Names[0]]] = linked(cmp.Or(spec.Doc, decl.Doc))
+					// cgo's own variables only pass to calls of C, which are refused by name.
+					if name := spec.Names[0]; linked(cmp.Or(spec.Doc, decl.Doc)) && !strings.HasPrefix(name.Name, "__cgofn") {
+						p.unset[u.info.Defs[name]] = true
+					}
 				}
 			}
 		}

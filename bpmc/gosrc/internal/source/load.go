@@ -170,10 +170,25 @@ func (p *Program) Initialisers(roots []*ssa.Package) []*ssa.Function {
 	return order
 }
 
-// Standard reports whether pkg belongs to the standard library.
-func (p *Program) Standard(pkg *types.Package) bool {
-	u := p.units[pkg]
-	return u != nil && u.standard
+// An Origin says how near to the user a package is.
+type Origin int
+
+// The origins.
+const (
+	Standard Origin = iota
+	Dependency
+	Own // it is in the main module, or in none
+)
+
+// Origin returns that of a package.
+func (p *Program) Origin(pkg *types.Package) Origin {
+	switch u := p.units[pkg]; {
+	case u.standard:
+		return Standard
+	case u.Module != nil && !u.Module.Main:
+		return Dependency
+	}
+	return Own
 }
 
 // Trusted reports whether the code at pos models synchronisation. Such code runs

@@ -21,6 +21,8 @@ func (c *compiler) binary(op token.Token, to operand, x, y argument) func() {
 	return func() {
 		if a, b := m.get(x.at), m.get(y.at); a.Ref|b.Ref == 0 {
 			m.registers[to] = apply(a, b)
+		} else if x.kind == reflect.String {
+			m.registers[to] = m.sketch(derived(a, b), m.display(a)+m.display(b))
 		} else {
 			m.inexact(op, to, a, b, x.isInteger())
 		}

@@ -77,7 +77,9 @@ func (m *Machine) Abandoned() []int {
 			blocked = append(blocked, slot)
 		}
 	}
-	m.Unmark()
+	if m.Unmark(); len(blocked) == m.alive {
+		return blocked
+	}
 	for before := -1; len(blocked) != before; {
 		before = len(blocked)
 		blocked = slices.DeleteFunc(blocked, func(slot int) bool {
@@ -110,7 +112,7 @@ func (m *Machine) Waiting(slot int) Wait {
 	g := m.goroutines[slot]
 	w := Wait{At: m.place(g), Objects: m.awaited(g)}
 	for _, f := range slices.Backward(g.frames) {
-		if f.fn.users && !f.fn.wrapper {
+		if f.fn.shown() {
 			w.Stack = append(w.Stack, f.fn.name)
 		}
 	}

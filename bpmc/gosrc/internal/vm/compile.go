@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/plait-go/plait/bpmc/gosrc/internal/source"
 )
 
 // A function is compiled when it is first called. Its registers begin with its
@@ -25,11 +27,12 @@ type function struct {
 	recovered        int // where a frame goes on after recover
 	liveness         *liveness
 
-	defers  bool
-	trusted bool // see source.Program.Trusted
-	atomic  bool // by a directive
-	wrapper bool // it only passes a call on
-	users   bool // it is not from the standard library
+	defers   bool
+	trusted  bool // see source.Program.Trusted
+	directed bool // it begins with the instruction of a directive
+	atomic   bool
+	wrapper  bool // it only passes a call on
+	origin   source.Origin
 }
 
 // An instruction is a closure, and what others need to know about it.
@@ -107,6 +110,9 @@ func (m *Machine) function(source *ssa.Function) *function {
 	return fn
 }
 
+// shown reports whether a trace may point into the function.
+func (fn *function) shown() bool { return fn.origin != source.Standard && !fn.wrapper }
+
 func (fn *function) value() Value { return Value{Aux: fn.number} }
 
 func (fn *function) emit(run func()) {
@@ -126,7 +132,7 @@ func (m *Machine) compile(fn *function) {
 	source := fn.source
 	if pkg := packageOf(source); pkg != nil {
 		pkg.Build()
-		fn.users = !m.program.Standard(pkg.Pkg)
+		fn.origin = m.program.Origin(pkg.Pkg)
 	}
 	if name, ok := strings.CutPrefix(source.Name(), "_Cfunc_"); ok {
 		panic(unsupported("C." + name))
@@ -197,7 +203,9 @@ func (c *compiler) block(block *ssa.BasicBlock) {
 		if _, phi := source.(*ssa.Phi); phi {
 			continue // the jumps to this block assign it
 		}
-		if source.Pos().IsValid() {
+		if next, ok := source.(*ssa.Next); ok {
+			pos = next.Iter.Pos()
+		} else if source.Pos().IsValid() {
 			pos = source.Pos()
 		}
 		in := instruction{pos: pos, block: block, index: index, result: nowhere}

@@ -29,7 +29,7 @@ func (c *compiler) directives() {
 		}
 	}
 	fn.emit(func() { m.announce(d.Event, shown) })
-	fn.code[0].pos = fn.source.Pos()
+	fn.code[0].pos, fn.directed = fn.source.Pos(), true
 }
 
 // announce begins a step, or goes on with one that is amid an outer atomic call

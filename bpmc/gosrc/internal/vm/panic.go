@@ -102,6 +102,8 @@ func (m *Machine) unwind() {
 		m.startUnwinding(f.unwinding, f.panic)
 	case f.unwinding&panicking != 0:
 		m.call(m.function(m.program.Machine.Func("die")), []Value{f.panic}, 0)
+	case m.g.slot == 0 && m.Entry.Name() == "main":
+		panic(unsupported("runtime.Goexit on the main goroutine"))
 	default:
 		m.exit()
 	}

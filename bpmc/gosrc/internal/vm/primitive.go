@@ -3,6 +3,7 @@ package vm
 import (
 	"math"
 	"reflect"
+	"strings"
 )
 
 // primitive compiles a call of a function of package machine, where each is
@@ -60,7 +61,7 @@ func (c *compiler) primitive(name string, result argument, args []argument) func
 	case "Halt":
 		return m.halt
 	case "Fail":
-		return func() { m.fault(Failed, m.display(arg(0))) }
+		return func() { m.fault(Failed, strings.TrimSpace(m.display(arg(0)))) }
 	case "Crash":
 		return func() { m.fault(Crashed, m.display(arg(0))) }
 	case "Unsupported":

@@ -188,7 +188,7 @@ func (m *Machine) format(verb string, v Value) Value {
 	t := m.types[v.Aux]
 	host, ok := m.hostValue(t, m.unbox(nil, v))
 	if !ok {
-		return derived(v, v)
+		return m.sketch(derived(v, v), m.display(v))
 	}
 	text := fmt.Sprintf(verb, host)
 	if wrong := "%!" + verb[len(verb)-1:] + "("; strings.HasPrefix(text, wrong) { // name the program's type

@@ -92,7 +92,8 @@ type (
 // Step makes a move, if the goroutine is not blocked.
 func (m *Machine) Step(move Move) *Outcome {
 	m.begin(move)
-	if !m.Alive(move.Slot) || m.exclusive != 0 && m.exclusive != move.Slot+1 || m.gateShut(move.Slot) {
+	holds := m.exclusive == move.Slot+1
+	if !holds && (m.exclusive != 0 || !m.Alive(move.Slot) || m.gateShut(move.Slot)) {
 		m.outcome.Ways = 0
 		return &m.outcome
 	}
@@ -100,6 +101,9 @@ func (m *Machine) Step(move Move) *Outcome {
 		m.loaded = m.loaded[:0]
 	}
 	m.advance(m.own(move.Slot), stepFuel)
+	if holds && m.outcome.Ways == 0 { // to let the others in is a step
+		m.outcome.Ways = 1
+	}
 	for i := 0; i < len(m.queue) && m.outcome.Fault == NoFault; i++ {
 		if m.Alive(m.queue[i]) {
 			m.first, m.released = false, true
@@ -182,7 +186,7 @@ func (m *Machine) suspend() {
 
 // burn is called on every call and backward jump.
 func (m *Machine) burn() {
-	if m.fuel--; m.fuel <= 0 && !m.fn.trusted {
+	if m.fuel--; m.fuel <= 0 && !m.fn.trusted && (m.pc > 0 || !m.fn.atomic) {
 		m.holdIfAtomic()
 		m.pause()
 	}
@@ -246,7 +250,10 @@ func (m *Machine) spawn(fn *function, args []Value, variables Ref) {
 	// Past this many goroutines a step starts only one, or a loop that starts
 	// thousands would leave no state small enough to search.
 	const crowd = 8
-	if m.booting || !m.first && !m.atomically() && (m.Unreduced || m.released && m.alive > crowd) {
+	const most = 1000 // in one step, for goroutines may start each other without end
+	crowded := m.Unreduced || m.released && m.alive > crowd
+	if m.booting || !m.first && (crowded && !m.atomically() || len(m.queue) > most) {
+		m.holdIfAtomic()
 		m.suspend()
 		return
 	}

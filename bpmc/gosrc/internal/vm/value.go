@@ -30,7 +30,8 @@ type Ref uint32
 const (
 	static Ref = 1 << 31 // set in the Ref of a static object
 	// unknown is the Ref of a number or string that is kept out of the state, such
-	// as a reading of the clock. Its N has the flags below.
+	// as a reading of the clock. Its N has the flags below and, in the upper half
+	// for a string, a sketch of the text with a ? for each unknown part.
 	unknown = static
 )
 
@@ -138,8 +139,18 @@ func (m *Machine) str(v Value) string {
 
 // display is str for a message, which can do without the content.
 func (m *Machine) display(v Value) string {
-	if v.Ref != 0 {
-		return "(text that depends on the clock or an address)"
+	switch {
+	case v.Ref == 0:
+		return m.str(v)
+	case v.N>>32 == 0:
+		return "?"
 	}
-	return m.str(v)
+	return m.texts.strings[v.N>>32]
+}
+
+// sketch gives an unknown string its text for display.
+func (m *Machine) sketch(v Value, text string) Value {
+	const longest = 200 // so that a string that grows without end has few sketches
+	v.N |= m.text(text[:min(len(text), longest)]).N << 32
+	return v
 }

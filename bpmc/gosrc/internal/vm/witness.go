@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+
+	"github.com/plait-go/plait/bpmc/gosrc/internal/source"
 )
 
 // A Witness follows a run from Boot on, and notes what a trace needs and a state
@@ -27,8 +29,10 @@ type Witness struct {
 
 // An Actor is a goroutine.
 type Actor struct {
+	// Function is the outermost function of the user's own that it was seen in or,
+	// failing that, the one with which it started.
 	Function string
-	Users    bool // the function is not from the standard library
+	Own      bool // which of the two
 	Born     Place
 }
 
@@ -62,13 +66,14 @@ const (
 	Announced
 	Spawned // the Partner
 	Ended
+	Faulted // for the caller to add
 )
 
 // Watch makes the machine, which has the state that Boot left, tell a new Witness
 // what it does until Unwatch.
 func (m *Machine) Watch() *Witness {
 	m.witness = &Witness{
-		Actors: []Actor{{Function: m.Entry.Name()}}, actor: map[int]int{0: 0},
+		Actors: []Actor{{Function: m.Entry.String(), Own: true}}, actor: map[int]int{0: 0},
 		panicAt: map[int]Place{}, holders: map[Value][]int{}, accessAt: map[*instruction]Place{},
 	}
 	return m.witness
@@ -94,9 +99,18 @@ var folders = sync.OnceValue(func() *regexp.Regexp {
 
 // place finds the innermost frame of g that runs the user's code.
 func (m *Machine) place(g *goroutine) Place {
+	actor := &m.witness.Actors[m.witness.actor[g.slot]]
+	for i := 0; !actor.Own && i < len(g.frames); i++ {
+		if fn := g.frames[i].fn; fn.origin == source.Own && !fn.wrapper {
+			actor.Function, actor.Own = fn.name, true
+		}
+	}
 	var call string
-	for _, f := range slices.Backward(g.frames) {
-		if f.fn.users && !f.fn.wrapper {
+	for i, f := range slices.Backward(g.frames) {
+		if f.fn.directed && f.pc == 0 && i > 0 && g.frames[i-1].fn.shown() {
+			continue // an event happens where it is called
+		}
+		if f.fn.shown() {
 			pos := f.fn.code[f.pc].pos
 			if f.fn.code[f.pc].repeats {
 				pos = f.deferredAt
@@ -107,7 +121,7 @@ func (m *Machine) place(g *goroutine) Place {
 			call = f.fn.name
 		}
 	}
-	place := m.witness.Actors[m.witness.actor[g.slot]].Born
+	place := actor.Born
 	place.Call = call
 	return place
 }
@@ -121,7 +135,7 @@ func (m *Machine) note(kind NoteKind, what string, object Ref) *Note {
 	w, at := m.witness, m.here()
 	if at.Call != "" && (what == "" || kind == Operated && !m.current().expires) {
 		what = at.Call
-	} else if at.Call != "" && kind != Operated {
+	} else if at.Call != "" && (kind == Chose || kind == Accessed) {
 		what = at.Call + ": " + what
 	}
 	w.Notes = append(w.Notes, Note{w.actor[m.g.slot], -1, kind, what, at, object})
@@ -203,7 +217,7 @@ func (m *Machine) witnessSpawn(slot int) {
 	if w := m.witness; w != nil {
 		note, fn := m.note(Spawned, "go", 0), m.goroutines[slot].top().fn
 		note.Partner, w.actor[slot] = len(w.Actors), len(w.Actors)
-		w.Actors = append(w.Actors, Actor{fn.name, fn.users, note.At})
+		w.Actors = append(w.Actors, Actor{fn.name, fn.origin == source.Own, note.At})
 	}
 }
 
@@ -219,7 +233,7 @@ func (m *Machine) witnessPanic() {
 		return
 	}
 	actor, at := m.witness.actor[m.g.slot], m.here()
-	if _, known := m.witness.panicAt[actor]; !known || slices.ContainsFunc(m.g.frames, func(f frame) bool { return f.fn.users }) {
+	if _, known := m.witness.panicAt[actor]; !known || slices.ContainsFunc(m.g.frames, func(f frame) bool { return f.fn.shown() }) {
 		m.witness.panicAt[actor] = at
 	}
 }

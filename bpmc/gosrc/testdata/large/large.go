@@ -59,3 +59,8 @@ func DeepRace() {
 	crowd(func() { done = true })
 	_ = done
 }
+
+var global sync.Mutex
+
+// DeepDeadlock ends with everybody waiting for a package-level variable.
+func DeepDeadlock() { crowd(global.Lock) }

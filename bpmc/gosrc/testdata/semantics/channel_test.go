@@ -118,3 +118,8 @@ func TestBlockedBesideSpinner(*testing.T) {
 	}()
 	<-c
 }
+
+func relay() { go relay() }
+
+// want: verified
+func TestGoroutinesThatStartEachOther(*testing.T) { relay() }

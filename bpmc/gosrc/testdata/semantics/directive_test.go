@@ -53,3 +53,17 @@ func TestAtomicCallThatBlocksLetsOthersIn(*testing.T) {
 	b.Lock()
 	together(func() { lockBoth(&a, &b) }, func() { b.Lock(); b.Unlock() }, b.Unlock)
 }
+
+//plait:atomic
+func drain(c chan int, after int) {
+	for range after {
+	}
+	<-c
+}
+
+// want: verified
+func TestAtomicCallCutJustBeforeItBlocks(*testing.T) {
+	c := make(chan int, 1)
+	go func() { c <- 1 }()
+	drain(c, 4080+rand.Intn(32))
+}

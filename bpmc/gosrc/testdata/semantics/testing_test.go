@@ -4,6 +4,7 @@ import (
 	"log"
 	"os"
 	"testing"
+	"time"
 )
 
 // want: race
@@ -50,4 +51,9 @@ func TestLogFatal(*testing.T) { log.Fatal("stop") }
 func TestExitEndsAll(*testing.T) {
 	go func() { os.Exit(len(os.Getenv("PLAIT"))) }()
 	select {}
+}
+
+// want: failure: TestMessageWithClock/sub: 3 took ?
+func TestMessageWithClock(t *testing.T) {
+	t.Run("sub", func(t *testing.T) { t.Errorf("%d took %v", 3, time.Since(time.Now())) })
 }

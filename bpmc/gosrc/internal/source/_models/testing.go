@@ -11,6 +11,7 @@ import (
 // The first failure ends a path, so no test is ever seen to have failed.
 type common struct {
 	name     string
+	sub      bool
 	skipped  bool
 	finished int32
 	cleanups []func()
@@ -91,7 +92,7 @@ func (c *common) cleanUp() {
 }
 
 func (t *T) Run(name string, body func(*T)) bool {
-	sub := &T{common: common{name: t.name + "/" + underscored(name)}, parent: t, resume: make(chan struct{})}
+	sub := &T{common: common{name: t.name + "/" + underscored(name), sub: true}, parent: t, resume: make(chan struct{})}
 	go sub.perform(body)
 	<-sub.resume
 	return true
@@ -140,12 +141,11 @@ func (c *common) log(string) {
 	}
 }
 
-func line(args []any) string {
-	text := fmt.Sprintln(args...)
-	if machine.IsUnknown(text) {
-		return text
+func (c *common) fail(text string) {
+	if c.sub {
+		text = c.name + ": " + text
 	}
-	return text[:len(text)-1]
+	machine.Fail(text)
 }
 
 func (c *common) Name() string  { return c.name }
@@ -153,14 +153,14 @@ func (c *common) Helper()       {}
 func (c *common) Failed() bool  { return false }
 func (c *common) Skipped() bool { return c.skipped }
 
-func (c *common) Log(args ...any)                   { c.log(line(args)) }
+func (c *common) Log(args ...any)                   { c.log(fmt.Sprintln(args...)) }
 func (c *common) Logf(format string, args ...any)   { c.log(fmt.Sprintf(format, args...)) }
-func (c *common) Fail()                             { machine.Fail("Fail was called") }
-func (c *common) FailNow()                          { machine.Fail("FailNow was called") }
-func (c *common) Error(args ...any)                 { machine.Fail(line(args)) }
-func (c *common) Errorf(format string, args ...any) { machine.Fail(fmt.Sprintf(format, args...)) }
-func (c *common) Fatal(args ...any)                 { machine.Fail(line(args)) }
-func (c *common) Fatalf(format string, args ...any) { machine.Fail(fmt.Sprintf(format, args...)) }
+func (c *common) Fail()                             { c.fail("Fail was called") }
+func (c *common) FailNow()                          { c.fail("FailNow was called") }
+func (c *common) Error(args ...any)                 { c.fail(fmt.Sprintln(args...)) }
+func (c *common) Errorf(format string, args ...any) { c.fail(fmt.Sprintf(format, args...)) }
+func (c *common) Fatal(args ...any)                 { c.fail(fmt.Sprintln(args...)) }
+func (c *common) Fatalf(format string, args ...any) { c.fail(fmt.Sprintf(format, args...)) }
 func (c *common) Skip(...any)                       { c.SkipNow() }
 func (c *common) Skipf(string, ...any)              { c.SkipNow() }
 
