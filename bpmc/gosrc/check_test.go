@@ -134,6 +134,7 @@ func TestAssumptionsAreListed(t *testing.T) {
 		"TestSenderLeft":                 {Ignore: []gosrc.Kind{gosrc.Leak}},
 		"TestRaceAfterRelay":             {Ignore: []gosrc.Kind{gosrc.Race}},
 		"TestTimerMayFireFirst":          {PatientTimers: true},
+		"TestTimeoutBuggy":               {PatientTimers: true},
 		"TestAfterFunc":                  {PatientTimers: true},
 		"TestBlockedBesideSpinner":       {Ignore: []gosrc.Kind{gosrc.Leak}},
 		"TestCloseWakesSender":           {Ignore: []gosrc.Kind{gosrc.Panic}},

@@ -161,10 +161,13 @@ func (s *story) steps(notes []vm.Note) []trace.Step {
 	return steps
 }
 
-// isRoutine reports whether a note is of an access that cannot race, or of what
-// the standard library does on a goroutine that runs none of the user's code.
+// isRoutine reports whether a note is of an access that cannot race, or of the
+// bookkeeping around a test.
 func isRoutine(n vm.Note) bool {
-	return n.Kind == vm.Accessed || n.Kind != vm.Ended && n.Kind != vm.Faulted && !n.At.IsValid()
+	if n.Kind == vm.Ended || n.Kind == vm.Faulted {
+		return false
+	}
+	return n.Kind == vm.Accessed || !n.At.IsValid() || n.What == "(*testing.T).perform" || n.What == "(*testing.M).Run"
 }
 
 // mergeCalls drops an operation inside the standard library if the next note is of

@@ -119,8 +119,10 @@ func (m *Module) copyRun(stem string, text []byte) (Run, error) {
 func (k Kernel) Expects(stack []string, on string) bool {
 	for _, function := range stack {
 		for _, leak := range k.Leaks {
-			if leak.MatchString(runtimeName(function) + "() [" + waitReason(on) + "]") {
-				return true
+			for _, reason := range waitReasons(on) {
+				if leak.MatchString(runtimeName(function) + "() [" + reason + "]") {
+					return true
+				}
 			}
 		}
 	}
@@ -133,12 +135,14 @@ func runtimeName(function string) string {
 	return strings.ReplaceAll(function, "$", ".")
 }
 
-func waitReason(on string) string {
+// waitReasons returns what the runtime may call an operation. Some wait on a
+// mutex that is inside them.
+func waitReasons(on string) []string {
 	switch on {
 	case "send", "receive":
-		return "chan " + on
-	case "(*sync.Once).Do":
-		return "sync.Mutex.Lock"
+		return []string{"chan " + on}
+	case "(*sync.Once).Do", "(*sync.RWMutex).Lock":
+		return []string{"sync.Mutex.Lock", "sync.RWMutex.Lock"}
 	}
-	return strings.NewReplacer("(*", "", ")", "").Replace(on)
+	return []string{strings.NewReplacer("(*", "", ")", "").Replace(on)}
 }

@@ -123,8 +123,8 @@ func linked(doc *ast.CommentGroup) bool {
 
 func (p *Program) readDirective(comment *ast.Comment, subject types.Object) error {
 	words := strings.Fields(strings.TrimPrefix(comment.Text, "//"))
-	if len(words) == 0 || !strings.HasPrefix(words[0], "plait:") || words[0] == "plait:" {
-		return nil
+	if len(words) == 0 || !strings.HasPrefix(words[0], "plait:") || words[0] == "plait:" || words[0] == "plait:ignore" {
+		return nil // the last is for plait vet
 	}
 	d := p.directives[subject]
 	switch {

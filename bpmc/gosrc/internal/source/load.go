@@ -92,6 +92,9 @@ func list(ctx context.Context, dir string, buildFlags, patterns []string) ([]*pa
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("no package matches %s", strings.Join(patterns, " "))
 	}
+	if i := slices.IndexFunc(roots, isStandard); i >= 0 {
+		return nil, fmt.Errorf("%s is in the standard library or in no module, and cannot be checked", roots[i].PkgPath)
+	}
 	return roots, nil
 }
 

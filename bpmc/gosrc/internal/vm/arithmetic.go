@@ -139,14 +139,15 @@ func (c *compiler) ordering(op token.Token, to operand, x, y argument) func() {
 	if op == token.GTR || op == token.GEQ {
 		x, y = y, x
 	}
-	m, less := c.Machine, c.less(x.Type, op == token.LEQ || op == token.GEQ)
+	orEqual := op == token.LEQ || op == token.GEQ
+	m, less := c.Machine, c.less(x.Type, orEqual)
 	return func() {
 		switch a, b := m.get(x.at), m.get(y.at); {
 		case a.Ref|b.Ref == 0:
 			m.registers[to] = boolean(less(a, b))
-		case a.is(natural) && b == Value{} && (op == token.LSS || op == token.GTR):
+		case b == Value{} && (a.is(positive) || a.is(natural) && !orEqual):
 			m.registers[to] = boolean(false)
-		case b.is(natural) && a == Value{} && (op == token.LEQ || op == token.GEQ):
+		case a == Value{} && (b.is(positive) || b.is(natural) && orEqual):
 			m.registers[to] = boolean(true)
 		case a.Ref == unknown || b.Ref == unknown:
 			mustGuess(a, b)

@@ -39,6 +39,8 @@ func (c *compiler) primitive(name string, result argument, args []argument) func
 		}
 	case "Unknown":
 		return func() { m.registers[to] = unknownNatural }
+	case "Remaining":
+		return func() { m.registers[to] = Value{N: positive * boolean(m.PatientTimers).N, Ref: unknown} }
 	case "Draw":
 		return func() { m.registers[to] = Value{N: natural | drawn, Ref: unknown} }
 	case "UnknownText":

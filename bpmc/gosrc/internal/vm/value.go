@@ -37,6 +37,7 @@ const (
 
 const (
 	natural = 1 << iota // it is not negative
+	positive
 	// drawn marks what comes of a random number. Programs pass those around and
 	// expect them back, so a guess at how two compare would raise false alarms.
 	drawn

@@ -76,6 +76,9 @@ func (m *Machine) Watch() *Witness {
 		Actors: []Actor{{Function: m.Entry.String(), Own: true}}, actor: map[int]int{0: 0},
 		panicAt: map[int]Place{}, holders: map[Value][]int{}, accessAt: map[*instruction]Place{},
 	}
+	if m.TestMain != nil && m.Entry.Signature.Params().Len() > 0 {
+		m.witness.Actors[0].Function = m.TestMain.String()
+	}
 	return m.witness
 }
 

@@ -33,6 +33,10 @@ func Choose(n int) int
 // on it is unknown too, and a comparison is a choice.
 func Unknown() int64
 
+// Remaining returns the unknown time until a deadline. If timers are patient, no
+// deadline has passed yet.
+func Remaining() int64
+
 // Draw is Unknown for a random number. Comparing two of those is not supported.
 func Draw[N any]() N
 

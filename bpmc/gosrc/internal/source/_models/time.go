@@ -18,7 +18,7 @@ func Now() Time { return Time{ext: machine.Unknown()} }
 func (t Time) fromClock() bool { return machine.IsUnknown(t.ext) }
 
 func Since(t Time) Duration { return Now().Sub(t) }
-func Until(t Time) Duration { return t.Sub(Now()) }
+func Until(Time) Duration   { return Duration(machine.Remaining()) }
 
 func (t Time) IsZero() bool       { return !t.fromClock() && t.realIsZero() }
 func (t Time) Before(u Time) bool { return u.After(t) }
