@@ -83,11 +83,11 @@ func (c *checker) sample(ctx context.Context, work int) error {
 }
 
 // walkOnce follows a short schedule or, when enough of those have been cut off, a
-// long one with hardly any preemption. Each long one is twice the last.
+// long one with hardly any preemption. Each long one is four times the last.
 func (c *checker) walkOnce(ctx context.Context) {
 	const short, hardlyEver = headStart / 4, 1 << 16
 	start := c.machine.Work()
-	if long := headStart << c.longWalks; c.cutOff >= long/8 {
+	if long := 2 * headStart << (2 * c.longWalks); c.cutOff >= long/8 {
 		c.longWalks, c.cutOff = c.longWalks+1, 0
 		c.walk(ctx, deferring{&sticky{odds: hardlyEver}}, start+long)
 		return

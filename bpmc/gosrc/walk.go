@@ -87,7 +87,7 @@ func (w *walker) tryRival() (rival vm.Move, watched bool) {
 func (w *walker) firstPossible() (vm.Move, *vm.Outcome) {
 	for _, idle := range []bool{false, true} {
 		for _, slot := range w.slots {
-			move := vm.Move{Slot: slot, Way: w.anyWay(), Idle: idle}
+			move := vm.Move{Slot: slot, Way: w.anyWay(), Idle: idle, OneChild: true}
 			if outcome := w.machine.Step(move); outcome.Ways > 0 {
 				return move, outcome
 			}

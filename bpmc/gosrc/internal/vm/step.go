@@ -28,6 +28,8 @@ type Move struct {
 	Way int
 	// Idle says that nothing but a timer can move.
 	Idle bool
+	// OneChild ends the step before a second go statement.
+	OneChild bool
 }
 
 // A Fault is what ended a path.
@@ -251,7 +253,7 @@ func (m *Machine) spawn(fn *function, args []Value, variables Ref) {
 	// thousands would leave no state small enough to search.
 	const crowd = 8
 	const most = 1000 // in one step, for goroutines may start each other without end
-	crowded := m.Unreduced || m.released && m.alive > crowd
+	crowded := m.Unreduced || m.released && (m.alive > crowd || m.move.OneChild)
 	if m.booting || !m.first && (crowded && !m.atomically() || len(m.queue) > most) {
 		m.holdIfAtomic()
 		m.suspend()
