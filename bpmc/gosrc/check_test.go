@@ -122,10 +122,12 @@ func TestSamplingFindsWhatIsTooDeep(t *testing.T) {
 	}
 }
 
-func TestTraceHidesBystanders(t *testing.T) {
-	r := check(t, entry(t, "DeepLeak"), gosrc.Options{MaxStates: 200})
-	if text := r.String(); !strings.Contains(text, " hidden)") || len(r.Findings[0].Trace.Steps) > 20 {
-		t.Errorf("got\n%s", text)
+func TestTraceHidesBystandersAndLongRuns(t *testing.T) {
+	for name, words := range map[string]string{"DeepLeak": " hidden)", "LongRun": "(5992 hidden)"} {
+		r := check(t, entry(t, name), gosrc.Options{})
+		if text := r.String(); !strings.Contains(text, words) || len(r.Findings[0].Trace.Steps) > 20 {
+			t.Errorf("got\n%s", text)
+		}
 	}
 }
 

@@ -3,7 +3,6 @@ package gosrc
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/plait-go/plait/bpmc/gosrc/internal/vm"
 	"github.com/plait-go/plait/internal/search"
@@ -40,14 +39,11 @@ func (c *checker) judgeDesign(ctx context.Context, g *search.Graph, whole bool) 
 	}
 	program := c.buildLTS(g)
 	r, err := lts.Refines(ctx, program, c.Design, model, lts.Options{MaxMemory: c.MaxMemory})
-	switch {
-	case errors.Is(err, lts.ErrIncomplete) || err != nil && ctx.Err() != nil:
-		if whole {
-			c.addReason(err.Error())
-		}
+	if err != nil {
+		return c.unlessCut(ctx, err, whole)
+	}
+	if r.Holds {
 		return nil
-	case err != nil || r.Holds:
-		return err
 	}
 	f := Finding{Kind: Refinement, Message: "the program does not refine its design"}
 	f.Trace = c.tellRun(f.Message, c.movesOf(g, program, r.Path), c.movesOf(g, program, r.Cycle))

@@ -187,8 +187,11 @@ func (s *story) blocked(slot int, alive []int) Blocked {
 		s.involve(holder)
 		b.HeldBy = append(b.HeldBy, s.name(holder))
 	}
+	for _, writer := range wait.Behind {
+		b.WaitsFor = append(b.WaitsFor, s.name(writer))
+	}
 	for _, other := range alive {
-		if len(b.HeldBy) == 0 && len(b.WaitsFor) < 5 && other != slot && m.Reaches(other, wait.Objects) {
+		if len(wait.Holders)+len(wait.Behind) == 0 && len(b.WaitsFor) < 5 && other != slot && m.Reaches(other, wait.Objects) {
 			b.WaitsFor = append(b.WaitsFor, s.name(s.witness.Actor(other)))
 		}
 	}

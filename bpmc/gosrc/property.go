@@ -87,6 +87,18 @@ func (c *checker) judge(ctx context.Context, g *search.Graph, whole bool) error 
 	return c.judgeDesign(ctx, g, whole)
 }
 
+// unlessCut returns err, unless it only says that a check was cut short. That
+// keeps a whole search from being Verified.
+func (c *checker) unlessCut(ctx context.Context, err error, whole bool) error {
+	if !errors.Is(err, lts.ErrIncomplete) && ctx.Err() == nil {
+		return err
+	}
+	if whole {
+		c.addReason(err.Error())
+	}
+	return nil
+}
+
 func matches(event, name string) bool { return event != "" && lts.Matches(event, name) }
 
 func (c *checker) judgeReach(g *search.Graph, whole bool) {
@@ -118,7 +130,7 @@ func (c *checker) judgeFormulas(ctx context.Context, g *search.Graph, whole bool
 	}
 	report, err := liveness.CheckGraph(ctx, g, spec, c.MaxMemory)
 	if err != nil {
-		return err
+		return c.unlessCut(ctx, err, whole)
 	}
 	for i, r := range report.Results {
 		switch {

@@ -14,7 +14,7 @@ import (
 	"github.com/plait-go/plait/lts"
 )
 
-var programs = flag.Int("programs", 80, "how many random programs TestReductionLosesNothing draws")
+var programs = flag.Int("programs", 60, "how many random programs TestReductionLosesNothing draws")
 
 const preamble = `package random
 
@@ -35,11 +35,15 @@ type world struct {
 	rw          sync.RWMutex
 	wg          sync.WaitGroup
 	once        sync.Once
+	cond        sync.Cond
 	direct, box chan int
+	done        chan int
 }
 
 func newWorld() *world {
-	return &world{p: new(int), m: map[int]int{}, direct: make(chan int), box: make(chan int, 1)}
+	w := &world{p: new(int), m: map[int]int{}, direct: make(chan int), box: make(chan int, 1), done: make(chan int)}
+	w.cond.L = &w.a
+	return w
 }
 `
 
@@ -47,11 +51,13 @@ func newWorld() *world {
 var (
 	accesses = []string{
 		"w.x++", "v += w.x", "w.y = v + 1", "v += w.y", "w.p = new(int); *w.p = 2", "v += *w.p", "w.m[v] = 1", "v += len(w.m)",
+		"for k := range w.m { v = 2*v + k + 1 }",
 	}
 	operations = []string{
 		"w.n.Add(1)", "v += int(w.n.Load())", "w.direct <- v + 1", "v += <-w.direct", "w.box <- v + 1", "v += <-w.box",
 		"v += len(w.box)", "w.wg.Wait()", "select { case w.direct <- 3: default: v++ }",
 		"select { case u := <-w.direct: v += u; case w.box <- 2: }",
+		"w.once.Do(func() { close(w.done) })", "<-w.done", "w.a.Lock(); w.cond.Wait(); w.a.Unlock()", "w.cond.Signal()",
 	}
 	brackets = []string{
 		"w.a.Lock(); %s; w.a.Unlock()", "w.a.Lock(); %s; w.a.Unlock()", "w.b.Lock(); %s; w.b.Unlock()",

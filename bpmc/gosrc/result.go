@@ -92,8 +92,8 @@ type Blocked struct {
 	At trace.Position `json:"at"`
 	// Stack has its functions outside the standard library, innermost first.
 	Stack []string `json:"stack"`
-	// HeldBy names the goroutines that hold the lock it wants. If it wants none,
-	// WaitsFor names those that still refer to what it waits on.
+	// HeldBy names the goroutines that hold the lock it wants. Otherwise WaitsFor
+	// names a writer that is ahead of it, or those that refer to what it waits on.
 	HeldBy   []string `json:"held_by,omitempty"`
 	WaitsFor []string `json:"waits_for,omitempty"`
 }

@@ -35,7 +35,12 @@ func (c *checker) replay(path []vm.Move) *story {
 	c.machine.Output = nil
 	c.machine.Load(c.initial)
 	s := c.newStory()
-	for _, move := range path {
+	const ends = 2000 // of a longer path, no trace shows the middle
+	for i, move := range path {
+		if s.witness.Quiet && i == len(path)-ends {
+			s.notes = append(s.notes, vm.Note{Kind: vm.Gap, Partner: -1})
+		}
+		s.witness.Quiet = ends <= i && i < len(path)-ends
 		s.step(move)
 	}
 	return s
@@ -146,6 +151,10 @@ func (s *story) steps(notes []vm.Note) []trace.Step {
 			}
 			continue
 		}
+		if n.Kind == vm.Gap {
+			hidden += s.witness.Omitted
+			continue
+		}
 		if !shown[i] {
 			hidden++
 			continue
@@ -164,7 +173,7 @@ func (s *story) steps(notes []vm.Note) []trace.Step {
 // isRoutine reports whether a note is of an access that cannot race, or of the
 // bookkeeping around a test.
 func isRoutine(n vm.Note) bool {
-	if n.Kind == vm.Ended || n.Kind == vm.Faulted {
+	if n.Kind == vm.Ended || n.Kind == vm.Faulted || n.Kind == vm.Gap {
 		return false
 	}
 	return n.Kind == vm.Accessed || !n.At.IsValid() || n.What == "(*testing.T).perform" || n.What == "(*testing.M).Run"
@@ -223,8 +232,8 @@ func (s *story) stepOf(n vm.Note) trace.Step {
 	at := s.position(n.At)
 	step := trace.Step{Event: n.What, By: []int{s.column(n.Actor)}, At: at}
 	step.Changes = []trace.Change{{Actor: step.By[0], Status: trace.Status{At: at}}}
-	if n.Kind != vm.Announced {
-		step.Event = vm.ShortName(n.What)
+	if rest, ok := strings.CutPrefix(n.What, n.At.Call); ok {
+		step.Event = vm.ShortName(n.At.Call) + rest
 	}
 	switch {
 	case n.Kind == vm.Spawned:

@@ -105,6 +105,9 @@ func (f *goFlags) execute(cmd *cobra.Command, patterns []string) error {
 		if err := announceGoResult(cmd, heading, result); err != nil {
 			return err
 		}
+		if cmd.Context().Err() != nil && i < len(entries)-1 {
+			return cmd.Context().Err()
+		}
 	}
 	return f.conclude(cmd, results)
 }

@@ -105,6 +105,8 @@ type Wait struct {
 	Objects []Ref
 	// Holders are the actors that hold the lock that it wants.
 	Holders []int
+	// Behind has the writer that waits ahead of it for a lock.
+	Behind []int
 }
 
 // Waiting describes the goroutine in a slot. It needs a Witness.
@@ -128,20 +130,24 @@ func (m *Machine) Waiting(slot int) Wait {
 		w.On = "receive"
 	}
 	if in.gated {
-		w.Holders = m.holders(g, m.operand(registers, in.gate))
+		m.blame(&w, g, m.operand(registers, in.gate))
 	}
 	return w
 }
 
-func (m *Machine) holders(g *goroutine, gate Value) []int {
-	holders := m.witness.holders[gate]
-	if len(holders) == 0 && g.top().fn.name == "(*sync.RWMutex).Lock" {
-		// It waits for the readers. They passed the gate one cell down, and then it did.
+// blame fills in who keeps g from passing a gate. The readers of an RWMutex and
+// then one writer pass the same gate, which is the cell below the readers' count.
+func (m *Machine) blame(w *Wait, g *goroutine, gate Value) {
+	const waiting = 1 // as in the model of sync
+	w.Holders = m.witness.holders[gate]
+	switch name, last := g.top().fn.name, len(w.Holders)-1; {
+	case name == "(*sync.RWMutex).Lock" && last < 0:
 		gate.N--
-		holders = m.witness.holders[gate]
-		return holders[:max(0, len(holders)-1)]
+		w.Holders = m.witness.holders[gate]
+		w.Holders = w.Holders[:max(0, len(w.Holders)-1)]
+	case name == "(*sync.RWMutex).RLock" && last >= 0 && m.object(gate.Ref).cells[gate.N].N == waiting:
+		w.Holders, w.Behind = nil, w.Holders[last:]
 	}
-	return holders
 }
 
 // Reaches reports whether the goroutine in a slot refers to any of the objects,

@@ -376,7 +376,7 @@ func (t *Type) nearest(v constant.Value) Value {
 }
 
 func (m *Machine) global(g *ssa.Global) Ref {
-	if onlyTables(g.Pkg) && !m.tablesFilled {
+	if onlyTables(g.Pkg) && !m.tablesFilled[g.Pkg] {
 		m.fillTables(g.Pkg)
 	}
 	ref, ok := m.globals[g]

@@ -55,7 +55,7 @@ type Machine struct {
 	globals      map[*ssa.Global]Ref
 	constants    []Value
 	selectCases  int
-	tablesFilled bool
+	tablesFilled map[*ssa.Package]bool
 	texts        interner // every string, so that a string is a number
 
 	// The state.
@@ -84,6 +84,7 @@ func New(program *source.Program, config Config) *Machine {
 	m := &Machine{
 		Config: config, program: program, functions: []*function{nil}, types: []*Type{{}},
 		compiled: map[*ssa.Function]*function{}, globals: map[*ssa.Global]Ref{}, assumptions: map[string]bool{},
+		tablesFilled: map[*ssa.Package]bool{},
 	}
 	m.objects, m.statics = make([]object, 1), make([]object, 1) // nil and unknown
 	m.epoch = 1
@@ -128,9 +129,11 @@ func (m *Machine) startFunction() *function {
 }
 
 // onlyTables reports whether a package's initialiser can wait until one of its
-// variables is wanted. Nearly every program imports unicode, few use its tables,
+// variables is wanted. Nearly every program imports these, few use their tables,
 // and filling them takes longer than most checks.
-func onlyTables(pkg *ssa.Package) bool { return pkg.Pkg.Path() == "unicode" }
+func onlyTables(pkg *ssa.Package) bool {
+	return pkg.Pkg.Path() == "unicode" || pkg.Pkg.Path() == "internal/strconv"
+}
 
 // fillTables runs such an initialiser aside, as if during Boot.
 func (m *Machine) fillTables(pkg *ssa.Package) {
@@ -138,7 +141,7 @@ func (m *Machine) fillTables(pkg *ssa.Package) {
 	defer func() {
 		m.processor, m.control, m.booting, m.witness, m.allocated = processor, control, booting, witness, allocated
 	}()
-	m.scratch, m.spawned, m.booting, m.witness, m.tablesFilled = nil, false, true, nil, true
+	m.scratch, m.spawned, m.booting, m.witness, m.tablesFilled[pkg] = nil, false, true, nil, true
 	fn, g := m.newFunction("tables"), &goroutine{}
 	fn.emit(func() { m.call(m.function(pkg.Func("init")), nil, 0) })
 	fn.emit(m.pause)

@@ -194,10 +194,10 @@ func (c *compiler) nextInRange(in *ssa.Next, to operand) func() {
 }
 
 func (m *Machine) assignPart(to argument, t *Type, cells []Value) {
-	switch {
-	case to.kind == reflect.Invalid:
+	switch to.kind {
+	case reflect.Invalid:
 		m.registers[to.at] = Value{}
-	case to.kind == reflect.Interface:
+	case reflect.Interface:
 		m.registers[to.at] = m.toInterface(boxSite, t, cells)
 	default:
 		copy(m.registers[to.at:], cells[:t.size])

@@ -17,6 +17,9 @@ type Witness struct {
 	Actors []Actor
 	// Notes tell what happened. The caller may empty the list.
 	Notes []Note
+	// While Quiet is set by the caller, notes are only counted, in Omitted.
+	Quiet   bool
+	Omitted int
 	// FaultActor and FaultAt are who caused a Fault, and where.
 	FaultActor int
 	FaultAt    Place
@@ -66,7 +69,9 @@ const (
 	Announced
 	Spawned // the Partner
 	Ended
-	Faulted // for the caller to add
+	// The caller may add these.
+	Faulted
+	Gap // where notes were omitted
 )
 
 // Watch makes the machine, which has the state that Boot left, tell a new Witness
@@ -135,7 +140,12 @@ func (m *Machine) here() Place {
 }
 
 func (m *Machine) note(kind NoteKind, what string, object Ref) *Note {
-	w, at := m.witness, m.here()
+	w := m.witness
+	if w.Quiet {
+		w.Omitted++
+		return &Note{Actor: w.actor[m.g.slot]}
+	}
+	at := m.here()
 	if at.Call != "" && (what == "" || kind == Operated && !m.current().expires) {
 		what = at.Call
 	} else if at.Call != "" && (kind == Chose || kind == Accessed) {
@@ -164,7 +174,7 @@ func (m *Machine) witnessChoice(what string, result any) {
 }
 
 func (m *Machine) witnessAccess(a Access) {
-	if m.witness == nil {
+	if m.witness == nil || m.witness.Quiet {
 		return
 	}
 	if m.witness.accessAt[a.by] = m.here(); a.mode&atomic == 0 {
@@ -220,12 +230,12 @@ func (m *Machine) witnessSpawn(slot int) {
 	if w := m.witness; w != nil {
 		note, fn := m.note(Spawned, "go", 0), m.goroutines[slot].top().fn
 		note.Partner, w.actor[slot] = len(w.Actors), len(w.Actors)
-		w.Actors = append(w.Actors, Actor{fn.name, fn.origin == source.Own, note.At})
+		w.Actors = append(w.Actors, Actor{fn.name, fn.origin == source.Own, m.here()})
 	}
 }
 
 func (m *Machine) witnessExit() {
-	if w := m.witness; w != nil {
+	if w := m.witness; w != nil && !w.Quiet {
 		w.Notes = append(w.Notes, Note{Actor: w.actor[m.g.slot], Partner: -1, Kind: Ended, What: "ends"})
 	}
 }

@@ -64,3 +64,16 @@ var global sync.Mutex
 
 // DeepDeadlock ends with everybody waiting for a package-level variable.
 func DeepDeadlock() { crowd(global.Lock) }
+
+// LongRun has 6,000 steps between its go statement and its panic.
+func LongRun() {
+	ball := make(chan int)
+	go func() {
+		for range ball {
+		}
+	}()
+	for range 6000 {
+		ball <- 1
+	}
+	panic("at last")
+}
