@@ -1,9 +1,6 @@
 package vm
 
-import (
-	"fmt"
-	"runtime"
-)
+import "fmt"
 
 // A step is as much of one goroutine's work as can be done at once without losing
 // a behaviour (Lipton, "Reduction", CACM 1975). It has one of two forms:
@@ -161,10 +158,8 @@ func (m *Machine) catch() {
 		m.throw(string(p))
 	case unsupported:
 		m.fault(Unsupported, string(p))
-	case runtime.Error:
-		m.fault(Unsupported, fmt.Sprintf("code of %s on which Plait failed (%v)", m.fn.name, p))
 	default:
-		panic(p)
+		m.fault(Unsupported, fmt.Sprintf("code of %s on which Plait failed (%v)", m.fn.name, p))
 	}
 }
 
