@@ -111,6 +111,13 @@ func TestEnvironment(t *testing.T) {
 	}
 }
 
+func TestEveryPredicateIsAskedAboutAnEventThatIsBlockedAnyway(t *testing.T) {
+	p := program(always(bp.Block("d")))
+	p.Add("world", always(bp.Request("d")), bp.Environment())
+	p.Add("assumption", always(bp.Block(bp.Where(func(string) bool { panic("x") }))), bp.Environment())
+	expect(t, p, bpmc.Options{}, "panic []")
+}
+
 func TestChecksThatProveNothing(t *testing.T) {
 	refuse(t, bp.New(), bpmc.Options{}, bpmc.ErrVacuous, "no step")
 	refuse(t, program(requests("A"), (*bp.Thread).PruneNow), bpmc.Options{}, bpmc.ErrVacuous, "pruned")

@@ -191,7 +191,8 @@ func (x *Execution) bids(s *side) ([]*selection.Bid, selection.Bits) {
 	for _, m := range s.members {
 		for _, id := range m.requests {
 			b := x.index.byID[id]
-			s.blocked.Put(id, x.blockedBy(blockers, b) || m.spec.Environment && x.blockedBy(worldBlockers, b))
+			byWorld := m.spec.Environment && x.blockedBy(worldBlockers, b)
+			s.blocked.Put(id, x.blockedBy(blockers, b) || byWorld)
 		}
 	}
 	return s.bids, s.blocked
