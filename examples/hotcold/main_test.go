@@ -1,0 +1,13 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/plait-go/plait/bpmc"
+	"github.com/plait-go/plait/internal/matrix"
+)
+
+func TestTaps(t *testing.T) {
+	matrix.Check(t, taps(), bpmc.Options{}, "bad state in 2")
+	matrix.Check(t, mixer(), bpmc.Options{}, "Verified 7/6")
+}

@@ -1,0 +1,13 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/plait-go/plait/bpmc"
+	"github.com/plait-go/plait/internal/matrix"
+)
+
+func TestWeNeverLose(t *testing.T) {
+	matrix.Check(t, game(""), bpmc.Options{}, "Verified 920/1245")
+	matrix.Check(t, game("answer opposite corners"), bpmc.Options{}, "bad state in 7")
+}

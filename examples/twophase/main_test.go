@@ -1,0 +1,13 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/plait-go/plait/bpmc"
+	"github.com/plait-go/plait/internal/matrix"
+)
+
+func TestAgreement(t *testing.T) {
+	matrix.Check(t, protocol(4, 4), bpmc.Options{}, "Verified 291/1091")
+	matrix.Check(t, protocol(4, 3), bpmc.Options{}, "bad state in 7")
+}
