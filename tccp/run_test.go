@@ -50,6 +50,8 @@ func TestSemantics(t *testing.T) {
 		{"even within the tick", "tell(S=[a,b]) || ask(true) -> exists T (tell(S=[_|T]) || now S=[a|T] then now T=[b] then tell(R=a) else skip else skip)", "a@2 finished"},
 		{"a declared head is no pattern", "tell(S=[a|_]) || exists H (ask(S=[H|_]) -> tell(R=H))", "suspended"},
 		{"an undeclared one is", "tell(S=[a|_]) || ask(S=[H|_]) -> tell(R=H)", "a@3 finished"},
+		{"and serves the rest of the guard", "positive(In, Out) :- ask(In=[N|Rest] and N>0) -> exists More (tell(Out=[N|More]) || positive(Rest, More)). " +
+			"positive([2,1,0,3], R)", "2@3 1@5 suspended"},
 		{"a bare variable has a value", "tell(X) || ask(atom(X)) -> tell(R=a)", "a@3 finished"},
 		{"a stream's value is its last bound cell", "tell(R=[a,_|T]) || ask(true) -> tell(T=[b,_|_])", "a@1 b@2 finished"},
 		{"heads select a declaration", "n([],N,R) :- tell(R=N). n([_|T],N,R) :- n(T,N+1,R). n([a,b],0,R)", "2@4 finished"},

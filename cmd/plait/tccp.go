@@ -90,8 +90,8 @@ The exit status is 1 if tells clash.`,
 	flags.StringVar(&opts.Goal, "goal", "", tccpGoalUsage)
 	flags.IntVar(&opts.Ticks, "ticks", tccp.DefaultTicks, "stop at tick `N`")
 	flags.Uint64Var(&opts.Seed, "seed", 0, "make the choices that `N` stands for")
-	flags.StringArrayVar(&inputs, "input", nil, "`STREAM=V0,V1,...`: write one value on a stream at each tick; - is a pause (repeatable)")
-	flags.StringArrayVar(&tells, "tell", nil, "`TICK:CONSTRAINT`: tell a constraint on the goal's variables (repeatable)")
+	flags.StringArrayVar(&inputs, "input", nil, "write these `STREAM=VALUES` in turn, one at each tick; - is a pause (repeatable)")
+	flags.StringArrayVar(&tells, "tell", nil, "have the environment tell a `TICK:CONSTRAINT`, such as '3:X>0' (repeatable)")
 	return cmd
 }
 
@@ -144,7 +144,7 @@ true where the store entails it; a stream stands for its last bound cell.`,
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Goal, "goal", "", tccpGoalUsage)
 	flags.Var(tccpFormula{&opts.Formula}, "ltl", "check `FORMULA` (default: only that no tells clash)")
-	flags.StringArrayVar(&inputs, "input", nil, "`STREAM=A,B,...`: write any of these values on a stream at each tick; - is a pause (repeatable)")
+	flags.StringArrayVar(&inputs, "input", nil, "write any of these `STREAM=VALUES` at each tick; - is a pause (repeatable)")
 	flags.BoolVar(&opts.Patient, "patient", false, "make inputs wait while the program has cells left to read")
 	bounds.register(cmd)
 	flags.Lookup("max-states").DefValue = strconv.Itoa(tccp.DefaultMaxStates)

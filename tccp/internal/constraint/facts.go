@@ -61,6 +61,10 @@ func (b basis) remainder(l linear) linear {
 	return l
 }
 
+// maxOrthogonal bounds the equations that are made orthogonal, which takes cubic
+// time. More are listed as they were solved, so equal stores may then look different.
+const maxOrthogonal = 12
+
 // A describer lists the facts of a projected store.
 //
 // The solved form of linear equations depends on which variables were solved for.
@@ -79,6 +83,12 @@ func (s *solver) facts(t Term) []Fact {
 	}
 	d := describer{solver: s}
 	equations := d.describeNumbers(t)
+	if len(equations) > maxOrthogonal {
+		for _, equation := range equations {
+			d.describeSum("solved", equation)
+		}
+		equations = nil
+	}
 	d.equations = orthogonalBasis(equations)
 	d.describeSpan("=", d.equations)
 	for _, b := range s.bounds {

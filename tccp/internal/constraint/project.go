@@ -18,8 +18,8 @@ type Projection struct {
 	Term  Term
 	// Facts say what Store knows about the variables left in Term. Equivalent
 	// stores have the same facts up to renaming, but for disequalities between
-	// compound terms and some strict inequalities, which have several forms.
-	// Stores that are not equivalent never do.
+	// compound terms, some strict inequalities and large systems of equations,
+	// which have several forms. Stores that are not equivalent never do.
 	Facts []Fact
 }
 
