@@ -14,6 +14,9 @@ var (
 	ErrOptions = errors.New("bad options")
 	// ErrVacuous: the check would prove nothing.
 	ErrVacuous = errors.New("nothing to check")
+	// ErrBroken: a program that serves as a specification, or as the model that
+	// tests are made from, reaches a bad state or panics.
+	ErrBroken = errors.New("the model itself fails")
 	// ErrUnlabelled: a b-thread loops with no label, past [Limits].
 	ErrUnlabelled = learn.ErrEndless
 	// ErrRecursion: a b-thread recurses past [Limits].

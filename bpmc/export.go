@@ -34,6 +34,16 @@ type export struct {
 	actions []string // by event
 }
 
+func newExport(s *session, g *search.Graph, namer *value.Namer) *export {
+	x := &export{session: s, graph: g, actions: make([]string, len(s.tables.Events))}
+	for _, e := range g.Labels {
+		if x.actions[e] == "" {
+			x.actions[e], x.events = namer.Name(s.tables.Events[e]), append(x.events, int32(e))
+		}
+	}
+	return x
+}
+
 // exporting explores all of p, and hands the graph to convert.
 func exporting[T any](ctx context.Context, p *bp.Program, opts Options, namer *value.Namer, convert func(*export) (T, error)) (none T, err error) {
 	s, err := newSession(p, opts)
@@ -53,13 +63,7 @@ func exporting[T any](ctx context.Context, p *bp.Program, opts Options, namer *v
 		} else if err := s.auditAfter(ctx, len(g.To)); err != nil {
 			return none, err
 		}
-		x := &export{session: s, graph: g, actions: make([]string, len(s.tables.Events))}
-		for _, e := range g.Labels {
-			if x.actions[e] == "" {
-				x.actions[e], x.events = namer.Name(s.tables.Events[e]), append(x.events, int32(e))
-			}
-		}
-		return convert(x)
+		return convert(newExport(s, g, namer))
 	})
 	if cut, ok := errors.AsType[cutShort](err); ok {
 		return none, fmt.Errorf("%w: %w", lts.ErrIncomplete, cut.error)

@@ -92,6 +92,10 @@ func (q *inquiry) examine(ctx context.Context, g *search.Graph) error {
 
 func (q *inquiry) findings() []finding { return slices.Concat(q.faults, q.asleep, q.hot) }
 
+func (q *inquiry) foundAny() bool {
+	return len(q.findings()) > 0 || slices.ContainsFunc(q.properties, func(p *property) bool { return p.found != nil })
+}
+
 func (q *inquiry) enough(g *search.Graph) bool {
 	found := len(q.findings())
 	if slices.ContainsFunc(q.properties, func(p *property) bool { return !p.settled }) {

@@ -26,11 +26,14 @@ func newProperties(formulas []*ltl.Formula) (properties []*property) {
 	return properties
 }
 
-func undecided(formulas []*ltl.Formula, reason string) (results []PropertyResult) {
-	for _, f := range formulas {
-		results = append(results, PropertyResult{Formula: f, Reason: reason})
+// withProperties gives each property its Incomplete, if the check ended before it began on them.
+func withProperties(res Result, err error, opts Options) (Result, error) {
+	if err == nil && res.Properties == nil {
+		for _, f := range opts.LTL {
+			res.Properties = append(res.Properties, PropertyResult{Formula: f, Reason: res.Reason})
+		}
 	}
-	return results
+	return res, err
 }
 
 // lassoStates is how many states are searched for a lasso, once a prefix is known

@@ -105,7 +105,7 @@ func roundTrip(g *search.Graph, walker *cycle.Walker, state uint32) []uint32 {
 }
 
 func (n *narrator) endPartialDeadlock(stuck []*learn.Local) {
-	x := n.walk.Execution
+	x := n.execution
 	for _, m := range x.Members() {
 		if !slices.Contains(stuck, n.walk.Local(m)) {
 			continue

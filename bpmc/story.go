@@ -35,7 +35,7 @@ func (s *session) explain(f finding) (*Violation, error) {
 		return nil, err
 	}
 	defer walk.Close()
-	n := narrator{s.tables, walk, &Violation{Kind: f.kind, Shortest: f.shortest, Trace: new(trace.Trace)}}
+	n := narrator{s.tables, walk, walk.Execution, &Violation{Kind: f.kind, Shortest: f.shortest, Trace: new(trace.Trace)}}
 	v, t := n.violation, n.violation.Trace
 	t.Start = n.changes()
 	if v.Path, t.Steps, err = n.follow(f.path); err != nil {
@@ -67,9 +67,11 @@ func (f finding) heading() string {
 	return title + " after " + value.Count(len(f.path), "event") + " (there may be a shorter way)"
 }
 
+// A narrator tells what an execution does. One that follows a log has no tables and no walk.
 type narrator struct {
 	tables    *learn.Tables
 	walk      *learn.Walk
+	execution *bthread.Execution
 	violation *Violation
 }
 
@@ -83,10 +85,7 @@ func (n *narrator) follow(labels []uint32) (events []bp.Event, steps []trace.Ste
 		if names[e] == "" {
 			names[e] = value.Describe(event)
 		}
-		step := trace.Step{Event: names[e]}
-		for _, m := range n.walk.Execution.Offerers(event) {
-			step.By = append(step.By, m.Index)
-		}
+		step := trace.Step{Event: names[e], By: n.offerers(event)}
 		if err := n.walk.Step(int32(e)); err != nil {
 			return nil, nil, err
 		}
@@ -96,16 +95,25 @@ func (n *narrator) follow(labels []uint32) (events []bp.Event, steps []trace.Ste
 	return events, steps, nil
 }
 
+func (n *narrator) offerers(event bp.Event) (actors []int) {
+	for _, m := range n.execution.Offerers(event) {
+		actors = append(actors, m.Index)
+	}
+	return actors
+}
+
 // changes lists the b-threads that have just moved, and makes actors of the new ones.
 func (n *narrator) changes() (changes []trace.Change) {
 	t := n.violation.Trace
-	for _, m := range n.walk.Execution.Moved {
+	for _, m := range n.execution.Moved {
 		if m.Index == len(t.Actors) {
 			t.Actors = append(t.Actors, m.Spec().Name)
 		}
-		status := n.walk.Local(m).Status()
-		if m.Point().Outcome == bthread.Panicked {
+		var status trace.Status
+		if n.walk == nil || m.Point().Outcome == bthread.Panicked {
 			status = m.Point().Status()
+		} else {
+			status = n.walk.Local(m).Status()
 		}
 		changes = append(changes, trace.Change{Actor: m.Index, Status: status})
 	}
@@ -125,7 +133,7 @@ func (n *narrator) blame(m *bthread.Member, message string) {
 
 // end says who is to blame for the last state.
 func (n *narrator) end(f finding) {
-	x := n.walk.Execution
+	x := n.execution
 	switch f.kind {
 	case Panic:
 		n.blame(x.Failed, fmt.Sprint(x.Panic.Value))
@@ -161,7 +169,7 @@ func (n *narrator) end(f finding) {
 
 // hot returns the b-threads that make the present state hot.
 func (n *narrator) hot() (hot []*bthread.Member) {
-	x := n.walk.Execution
+	x := n.execution
 	for _, m := range x.Members() {
 		left := m.Parent != nil && m.Point().Outcome == bthread.Ended && !slices.Contains(x.Moved, m)
 		if m.Point().Hot && !left {

@@ -19,10 +19,7 @@ import (
 // verdict is then Incomplete, with the reason.
 func Verify(ctx context.Context, p *bp.Program, opts Options) (Result, error) {
 	res, err := answer(ctx, p, opts, func(s *session) (Result, error) { return s.verify(ctx) })
-	if err == nil && res.Properties == nil {
-		res.Properties = undecided(opts.LTL, res.Reason)
-	}
-	return res, err
+	return withProperties(res, err, opts)
 }
 
 // answer runs a check, and sees to it that a counterexample does not depend on Workers.

@@ -1,0 +1,262 @@
+package bpmc
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/internal/learn"
+	"github.com/plait-go/plait/internal/memory"
+	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/internal/value"
+	"github.com/plait-go/plait/lts/ltl"
+	"github.com/plait-go/plait/lts/trace"
+)
+
+// Reaches checks that some run of p reaches the goal, and gives a shortest one as the
+// result's Witness. If no run does, the verdict is Violated.
+//
+// The goal has atoms as in [Options.LTL], and no temporal operator. It is judged at
+// the start and after each event, on that event and the state that it led to. As in
+// Run, no run goes on from a bad state. Of opts, only the bounds, Limits and Progress apply.
+func Reaches(ctx context.Context, p *bp.Program, goal *ltl.Formula, opts Options) (Result, error) {
+	return seek(ctx, p, quest{goal: goal}, opts)
+}
+
+// Cheapest is [Reaches] with the witness whose events cost least and, of those, a
+// shortest. A cost must be finite and not negative; it is asked once for each event.
+//
+// If a bound cuts the search, an Incomplete result has the best witness found.
+func Cheapest(ctx context.Context, p *bp.Program, goal *ltl.Formula, cost func(bp.Event) float64, opts Options) (Result, error) {
+	if cost == nil {
+		return Result{}, fmt.Errorf("%w: the cost function is nil", ErrOptions)
+	}
+	return seek(ctx, p, quest{goal: goal, cost: cost}, opts)
+}
+
+// A quest is a search for a run to a goal.
+type quest struct {
+	*session
+	goal *ltl.Formula
+	cost func(bp.Event) float64 // nil for the fewest events
+
+	atoms    []ltl.Atom
+	meanings []*meaning
+	truth    map[uint64]bool // of the goal, by the set of atoms that are true
+	prices   map[uint32]float64
+
+	route  []uint32 // nil if none is known
+	price  float64
+	proved bool // no route is better
+}
+
+func seek(ctx context.Context, p *bp.Program, q quest, opts Options) (Result, error) {
+	if fault := formulaFault(q.goal); fault != "" {
+		return Result{}, fmt.Errorf("%w: the goal %s", ErrOptions, fault)
+	}
+	switch q.atoms = q.goal.Atoms(); {
+	case q.goal.Temporal():
+		return Result{}, fmt.Errorf("%w: the goal %v has a temporal operator\nfix: leave it out, or check the formula with Options.LTL", ErrOptions, q.goal)
+	case len(q.atoms) > ltl.MaxAtoms:
+		return Result{}, fmt.Errorf("%w: the goal has more than %d atoms", ErrOptions, ltl.MaxAtoms)
+	}
+	q.truth, q.prices = map[uint64]bool{}, map[uint32]float64{}
+	return answer(ctx, p, opts, func(s *session) (Result, error) {
+		q.session = s
+		g, cut, err := s.explore(ctx, func(g *search.Graph, _ bool) (bool, error) {
+			err := q.examine(ctx, g)
+			return q.proved, err
+		})
+		if err != nil {
+			return Result{}, err
+		}
+		return q.report(ctx, g, cut)
+	})
+}
+
+func (q *quest) examine(ctx context.Context, g *search.Graph) error {
+	meanings, err := q.meaningsOf(q.goal)
+	if err != nil {
+		return err
+	}
+	q.meanings = q.meanings[:0]
+	for _, atom := range q.atoms {
+		q.meanings = append(q.meanings, meanings[atom])
+	}
+	switch {
+	case q.met(g, 0, nil):
+		q.route, q.proved = []uint32{}, true
+	case q.cost == nil:
+		q.shortest(g)
+	default:
+		return q.cheapest(ctx, g)
+	}
+	return nil
+}
+
+// met reports whether the goal is true in a state, after an event if there is one.
+func (q *quest) met(g *search.Graph, state uint32, e *uint32) bool {
+	var letter uint64
+	for i, m := range q.meanings {
+		if e != nil && m.ofEvent(*e) || m.ofState(g.States.At(int(state))) {
+			letter |= 1 << i
+		}
+	}
+	met, known := q.truth[letter]
+	if !known {
+		met = q.goal.Holds(ltl.Lasso{Length: 1, Holds: func(atom ltl.Atom, _ int) bool { return letter>>slices.Index(q.atoms, atom)&1 != 0 }})
+		q.truth[letter] = met
+	}
+	return met
+}
+
+// shortest needs no search: edges are in breadth-first order.
+func (q *quest) shortest(g *search.Graph) {
+	for edge, to := range g.To {
+		if q.met(g, to, &g.Labels[edge]) {
+			from := edgesOf(g).Source(uint32(edge))
+			q.route = append(treeOf(g, from).labelsTo(from), g.Labels[edge])
+			q.price, q.proved = float64(len(q.route)), true
+			return
+		}
+	}
+}
+
+// cheapest is Dijkstra's search. Its route is the best of all unless it has first
+// come to a state that is not fully expanded.
+func (q *quest) cheapest(ctx context.Context, g *search.Graph) error {
+	const bytesPerEdge = 8 + 2*24 // in the graph, and in the queue at worst
+	if err := memory.NewBudget(q.opts.MaxMemory).Take(bytesPerEdge * int64(len(g.To))); err != nil {
+		return err
+	}
+	settled, open := make([]bool, g.States.Len()), false
+	paths := tree{g, make([]uint32, g.States.Len())}
+	queue := &arrivals{{}}
+	for turn := 0; queue.Len() > 0; turn++ {
+		if turn%1024 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		a, state := heap.Pop(queue).(arrival), uint32(0)
+		if a.atGoal {
+			q.route = append(paths.labelsTo(edgesOf(g).Source(a.edge)), g.Labels[a.edge])
+			q.price, q.proved = a.price, !open
+			return nil
+		} else if a.steps > 0 {
+			state = g.To[a.edge]
+		}
+		if settled[state] {
+			continue
+		}
+		settled[state], paths.via[state] = true, a.edge
+		if int(state) >= len(g.Flags) {
+			open = true
+			continue
+		}
+		open = open || g.Flags[state]&search.Partial != 0
+		for edge := g.First[state]; edge < g.First[state+1]; edge++ {
+			price, err := q.priceOf(g.Labels[edge])
+			if err != nil {
+				return err
+			}
+			if atGoal := q.met(g, g.To[edge], &g.Labels[edge]); atGoal || !settled[g.To[edge]] {
+				heap.Push(queue, arrival{a.price + price, a.steps + 1, edge, atGoal})
+			}
+		}
+	}
+	return nil
+}
+
+func (q *quest) priceOf(e uint32) (price float64, err error) {
+	price, known := q.prices[e]
+	if known {
+		return price, nil
+	}
+	event := q.tables.Events[e]
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%w: the cost function panicked on %s: %v", ErrOptions, value.Describe(event), r)
+		}
+	}()
+	if price = q.cost(event); !(price >= 0) || math.IsInf(price, 1) {
+		return 0, fmt.Errorf("%w: %s costs %v, and a cost must be finite and not negative", ErrOptions, value.Describe(event), price)
+	}
+	q.prices[e] = price
+	return price, nil
+}
+
+// An arrival is a way to the end of an edge.
+type arrival struct {
+	price       float64
+	steps, edge uint32
+	atGoal      bool
+}
+
+// arrivals is a heap, with the best on top.
+type arrivals []arrival
+
+func (h arrivals) Len() int      { return len(h) }
+func (h arrivals) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *arrivals) Push(a any)   { *h = append(*h, a.(arrival)) }
+
+func (h arrivals) Less(i, j int) bool {
+	a, b := h[i], h[j]
+	return cmp.Or(cmp.Compare(a.price, b.price), cmp.Compare(a.steps, b.steps), cmp.Compare(a.edge, b.edge)) < 0
+}
+
+func (h *arrivals) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
+
+func (q *quest) report(ctx context.Context, g *search.Graph, cut search.Cut) (_ Result, err error) {
+	res := q.covered(g.Stats)
+	// A panic may be all that stands between the program and its goal.
+	if panics := faults(g, learn.Panic, 1); panics != nil && q.route == nil {
+		return q.violated(res, panics[0])
+	}
+	if q.route != nil {
+		title := fmt.Sprintf("%v is reached after %s", q.goal, value.Count(len(q.route), "event"))
+		if q.cost != nil {
+			title += fmt.Sprint(", at a cost of ", q.price)
+		}
+		if res.Witness, err = q.witness(finding{title: title, path: q.route}); err != nil {
+			return Result{}, err
+		}
+		if res.Witness.Cost = q.price; q.proved {
+			cut = search.NotCut
+		}
+	}
+	if res, err = q.conclude(ctx, res, cut); res.Verdict != Verified || q.route != nil {
+		return res, err
+	}
+	for _, m := range q.meanings {
+		if !m.known() {
+			res.Vacuity = append(res.Vacuity, m.name+" is never requested or declared")
+		}
+	}
+	if res.Pruned > 0 {
+		res.Vacuity = append(res.Vacuity, "pruned runs were not followed")
+	}
+	return refuted(res, fmt.Sprintf("no run reaches %v, in %s", q.goal, value.Count(res.States, "state"))), nil
+}
+
+// witness replays a run that proves something.
+func (s *session) witness(f finding) (*Witness, error) {
+	f.kind = Property
+	v, err := s.explain(f)
+	if err != nil {
+		return nil, err
+	}
+	return &Witness{Path: v.Path, Cycle: v.Cycle, Cost: float64(len(v.Path)), Trace: v.Trace}, nil
+}
+
+// refuted gives the verdict Violated where no one run shows why.
+func refuted(res Result, title string) Result {
+	res.Verdict, res.Violation = Violated, &Violation{Kind: Property, Message: title, Trace: &trace.Trace{Title: title}}
+	return res
+}

@@ -1,0 +1,222 @@
+// Package runfile writes runs of events as JSON, and reads them back.
+//
+// A file is a list of runs, and a run is a list of events. A string, an int or a bool
+// stands for itself. Any other event is an object with one member, which has the name
+// of the event's type and its value as encoding/json writes it:
+//
+//	[
+//	["start", {"Put": {"Item": 1}}, {"Get": {}}]
+//	]
+package runfile
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/internal/bthread"
+	"github.com/plait-go/plait/internal/textfile"
+	"github.com/plait-go/plait/internal/value"
+)
+
+// MaxBytes is the size of the largest text that Read takes.
+const MaxBytes = 1 << 30
+
+// Write writes runs, one to a line. It writes nothing if an event would not read back
+// as it is, such as one with a value in an unexported field.
+func Write(w io.Writer, runs [][]bp.Event) error {
+	c := codec{}
+	texts := map[bp.Event][]byte{}
+	for i, run := range runs {
+		for j, event := range run {
+			if fault := bthread.EventFault(event); fault != "" {
+				return fmt.Errorf("runs[%d][%d] is %s", i, j, fault)
+			} else if texts[event] != nil {
+				continue
+			}
+			text, err := c.encode(event)
+			if err != nil {
+				return fmt.Errorf("runs[%d][%d], %s: %w", i, j, value.Describe(event), err)
+			}
+			texts[event] = text
+		}
+	}
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	separator := "\n"
+	_ = out.WriteByte('[')
+	for _, run := range runs {
+		events := make([][]byte, len(run))
+		for i, event := range run {
+			events[i] = texts[event]
+		}
+		fmt.Fprintf(out, "%s[%s]", separator, bytes.Join(events, []byte(", ")))
+		separator = ",\n"
+	}
+	fmt.Fprint(out, "\n]\n")
+	return out.Flush()
+}
+
+// Read reads runs. kinds has a value of each type of event, other than string, int and
+// bool. An error about the text reads "name:line:column: cause".
+func Read(r io.Reader, name string, kinds ...bp.Event) ([][]bp.Event, error) {
+	c := codec{}
+	for i, kind := range kinds {
+		if fault := bthread.EventFault(kind); fault != "" {
+			return nil, fmt.Errorf("kinds[%d] is %s", i, fault)
+		} else if _, err := c.add(reflect.TypeOf(kind)); err != nil {
+			return nil, err
+		}
+	}
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxBytes+1))
+	if err != nil {
+		return nil, err
+	} else if len(text) > MaxBytes {
+		return nil, &textfile.Error{File: name, Cause: "the text is larger than 1 GB"}
+	}
+	p := parser{codec: c, text: text, decoder: json.NewDecoder(bytes.NewReader(text))}
+	runs, err := p.runs()
+	if err != nil {
+		before := text[:p.at]
+		line := before[bytes.LastIndexByte(before, '\n')+1:]
+		return nil, &textfile.Error{File: name, Line: 1 + bytes.Count(before, []byte("\n")), Column: 1 + utf8.RuneCount(line), Cause: err.Error()}
+	}
+	return runs, nil
+}
+
+type parser struct {
+	codec
+	text    []byte
+	decoder *json.Decoder
+	at      int // where the thing being read begins
+}
+
+func (p *parser) runs() (runs [][]bp.Event, err error) {
+	// encoding/json would replace what is not UTF-8, and so change an event.
+	for p.at < len(p.text) {
+		r, size := utf8.DecodeRune(p.text[p.at:])
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			return nil, errors.New("the text is not UTF-8, nor UTF-16 with a byte-order mark")
+		}
+		p.at += size
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(p.text, new(json.RawMessage))); ok {
+		p.at = max(0, int(syntax.Offset)-1)
+		return nil, syntax
+	}
+	err = p.list("a list of runs", func() error {
+		run := []bp.Event{}
+		err := p.list("a run, which is a list of events", func() error {
+			var text json.RawMessage
+			if err := p.decoder.Decode(&text); err != nil {
+				return err
+			}
+			event, err := p.decode(text)
+			run = append(run, event)
+			return err
+		})
+		runs = append(runs, run)
+		return err
+	})
+	return runs, err
+}
+
+func (p *parser) list(what string, element func() error) error {
+	p.advance()
+	if token, _ := p.decoder.Token(); token != json.Delim('[') {
+		return errors.New("expected " + what)
+	}
+	for p.decoder.More() {
+		p.advance()
+		if err := element(); err != nil {
+			return err
+		}
+	}
+	_, err := p.decoder.Token()
+	return err
+}
+
+func (p *parser) advance() {
+	p.at = len(p.text) - len(bytes.TrimLeft(p.text[p.decoder.InputOffset():], ", \t\r\n"))
+}
+
+// A codec knows the types of events by their names.
+type codec map[string]reflect.Type
+
+func (c codec) add(t reflect.Type) (name string, err error) {
+	name = value.ShortName(t)
+	if other, known := c[name]; known && other != t {
+		return "", fmt.Errorf("two types of event are called %s: %v and %v", name, other, t)
+	}
+	c[name] = t
+	return name, nil
+}
+
+func (c codec) encode(event bp.Event) ([]byte, error) {
+	written := event
+	switch event.(type) {
+	case string, int, bool:
+	default:
+		name, err := c.add(reflect.TypeOf(event))
+		if err != nil {
+			return nil, err
+		}
+		written = map[string]bp.Event{name: event}
+	}
+	text, err := json.Marshal(written)
+	if err != nil {
+		return nil, err
+	}
+	if back, err := c.decode(text); err != nil || back != event {
+		return nil, fmt.Errorf("it would be written as %s, which does not read back the same; export its fields, or give it JSON methods", text)
+	}
+	return text, nil
+}
+
+func (c codec) decode(text []byte) (bp.Event, error) {
+	switch text[0] {
+	case '"':
+		return decodeAs(reflect.TypeFor[string](), text)
+	case 't', 'f':
+		return decodeAs(reflect.TypeFor[bool](), text)
+	case '[', 'n':
+		return nil, errNoEvent
+	case '{':
+	default:
+		return decodeAs(reflect.TypeFor[int](), text)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	_, _ = decoder.Token() // the brace
+	key, _ := decoder.Token()
+	name, named := key.(string)
+	var content json.RawMessage
+	if !named || decoder.Decode(&content) != nil || decoder.More() || string(content) == "null" {
+		return nil, errNoEvent
+	}
+	if c[name] == nil {
+		return nil, fmt.Errorf("%q is not among the kinds of event that were given: [%s]", name, strings.Join(slices.Sorted(maps.Keys(c)), " "))
+	}
+	return decodeAs(c[name], content)
+}
+
+var errNoEvent = errors.New(`expected an event: a string, a whole number, true, false or {"Type": value}`)
+
+func decodeAs(t reflect.Type, text []byte) (bp.Event, error) {
+	decoder, event := json.NewDecoder(bytes.NewReader(text)), reflect.New(t)
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(event.Interface()); err != nil {
+		return nil, fmt.Errorf("not a valid %s: %s", value.ShortName(t), strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if fault := bthread.EventFault(event.Elem().Interface()); fault != "" {
+		return nil, errors.New("this is " + fault)
+	}
+	return event.Elem().Interface(), nil
+}
