@@ -1,0 +1,67 @@
+package plait
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// files returns the text of the repository's files with an extension, by path.
+func files(t *testing.T, extension string) map[string]string {
+	texts := map[string]string{}
+	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && filepath.Ext(path) == extension {
+			var text []byte
+			text, err = os.ReadFile(path)
+			texts[path] = string(text)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return texts
+}
+
+func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func TestGoInTheManualComesFromCodeThatCompiles(t *testing.T) {
+	var code strings.Builder
+	for _, text := range files(t, ".go") {
+		code.WriteString(squeezed(text))
+	}
+	block := regexp.MustCompile("(?s)```go\r?\n(.*?)```")
+	for path, text := range files(t, ".md") {
+		for _, match := range block.FindAllStringSubmatch(text, -1) {
+			if !strings.Contains(code.String(), squeezed(match[1])) {
+				t.Errorf("%s: this is in no Go file:\n%s", path, match[1])
+			}
+		}
+	}
+}
+
+func TestReadmeShowsWhatItsProgramPrints(t *testing.T) {
+	_, output, found := strings.Cut(files(t, ".go")[filepath.Join("examples", "first", "main_test.go")], "Output:")
+	output = strings.TrimSuffix(squeezed(strings.ReplaceAll(output, "//", "")), " }")
+	if !found || !strings.Contains(squeezed(files(t, ".md")["README.md"]), output) {
+		t.Errorf("the README lacks: %s", output)
+	}
+}
+
+func TestLinksLeadSomewhereAndEveryPageIsListed(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([\w./-]+\.\w+|[\w.-]+/[\w./-]*)(#[\w-]+)?\)`)
+	pages := files(t, ".md")
+	for path, text := range pages {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), match[1])); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+		if filepath.Dir(path) == "docs" && !strings.Contains(pages["README.md"], filepath.ToSlash(path)) {
+			t.Errorf("the README does not list %s", path)
+		}
+	}
+}
