@@ -49,6 +49,10 @@ type Result struct {
 	Warnings []string
 }
 
+// confirmationNodes is what the exact set may cost when a preserved verdict has
+// already shown it to be all products.
+const confirmationNodes = 100_000
+
 // Check evaluates a v-ACTL formula on the MTS and on every product.
 //
 // If a bound is met after the verdict on the MTS is known, the error is nil and the
@@ -62,6 +66,9 @@ func (f *FTS) Check(ctx context.Context, formula string, opts Options) (*Result,
 	err = f.withFamily(ctx, opts, func(fam *family) {
 		r.Products = fam.Space.Count(fam.Space.All)
 		fam.checkMTS(parsed, r)
+		if r.Preserved {
+			fam.Space.Restrict(confirmationNodes)
+		}
 		if err := products.Try(func() { fam.checkProducts(parsed, r) }); err != nil {
 			r.cutShort(err)
 		}
@@ -75,6 +82,7 @@ func (f *FTS) Check(ctx context.Context, formula string, opts Options) (*Result,
 func (r *Result) cutShort(err error) {
 	if r.Verdict, r.Reason = Incomplete, err.Error(); r.Preserved && errors.Is(err, lts.ErrIncomplete) {
 		r.Verdict, r.Reason, r.Satisfying = Holds, "", r.Products
+		r.Failing = feature.Products{Expr: feature.False(), Count: new(big.Int)}
 	}
 }
 

@@ -67,7 +67,7 @@ func (t Transition) MarshalJSON() ([]byte, error) { return json.Marshal(t.json()
 // Options bound a computation. One that meets a bound, or whose context ends,
 // fails with an error that wraps [lts.ErrIncomplete].
 type Options struct {
-	// MaxNodes bounds the BDD nodes; 0 means 4 million, which take some 700 MB.
+	// MaxNodes bounds the BDD nodes; 0 means 4 million, which take up to a gigabyte.
 	MaxNodes int
 	// MaxStates bounds the states of an FTS that is built by exploring; 0 means a million.
 	MaxStates int

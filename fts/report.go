@@ -36,9 +36,13 @@ func counted[N int | *big.Int](n N, noun string) string {
 
 // printable keeps a model's names from driving a terminal.
 func printable(text string) string {
+	isControl := func(r rune) bool { return r != '\n' && unicode.IsControl(r) }
+	if !strings.ContainsFunc(text, isControl) {
+		return text
+	}
 	var b strings.Builder
 	for _, r := range text {
-		if r != '\n' && unicode.IsControl(r) {
+		if isControl(r) {
 			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			b.WriteRune(r)

@@ -119,7 +119,11 @@ products concerned and a path. The exit status is 1 if there are any.`,
 			if err != nil {
 				return in.blame(args[0], err)
 			}
-			if err := report(cmd, analysis, analysis.String()); err != nil || !analysis.Ambiguous() {
+			text := ""
+			if !wantsJSON(cmd) { // it can be long
+				text = analysis.String()
+			}
+			if err := report(cmd, analysis, text); err != nil || !analysis.Ambiguous() {
 				return err
 			}
 			return errViolated

@@ -170,3 +170,18 @@ func TestWhatCannotBeBuilt(t *testing.T) {
 		t.Error("a product with an unknown feature was accepted")
 	}
 }
+
+func TestOnlyTheProgramsEndMarksExcuseADeadlock(t *testing.T) {
+	p := withBase(sync(bp.Request("go"), bp.Block("go")))
+	excuse := func(t *bp.Thread) {
+		t.MarkEnd()
+		t.Sync(bp.Block("go"))
+	}
+	p.Add(feature.Name("inside"), "inside", excuse)
+	p.Add(feature.Name("outside"), "outside", excuse, bp.Environment())
+	family, err := p.Build(t.Context(), Options{})
+	noError(t, err)
+	if got := family.Deadlock.Products.String(); got != "2 products: not inside" {
+		t.Errorf("deadlock in %s", got)
+	}
+}

@@ -178,6 +178,12 @@ function sourceTab() {
   return known.vmc && download("for VMC", `${stem()}-vmc.txt`, () => known.vmc);
 }
 
+// legend repeats the picture's own, which may be scrolled out of sight.
+const legend = () => [
+  known.mode === "full" && [el("span.chip.accent", {}, "dead"), el("span.chip.good", {}, "false optional")],
+  el("span.chip.bad", {}, "hidden deadlock"),
+];
+
 function graphTab(section) {
   const drawn = asMTS.checked ? known.mtsGraph : known.graph;
   if (!drawn) {
@@ -187,7 +193,7 @@ function graphTab(section) {
   const zoom = (event) => section.querySelector(".picture")?.classList.toggle("full", event.target.checked);
   const hints = [asMTS.checked && "May-transitions are dashed.", !known.analysis && "Analyse to colour the ambiguities."];
   fill(section,
-    el("div.row", {}, el("label", {}, el("input", { type: "checkbox", onchange: zoom }), " full size"), el("span.muted", {}, hints.filter(Boolean).join(" "))),
+    el("div.row", {}, el("label", {}, el("input", { type: "checkbox", onchange: zoom }), " full size"), known.analysis && legend(), el("span.muted", {}, hints.filter(Boolean).join(" "))),
     pictureView(drawn));
   // A picture that would shrink beyond reading starts at full size.
   if (section.querySelector("svg")?.width.baseVal.value > 2 * section.clientWidth) section.querySelector("input").click();

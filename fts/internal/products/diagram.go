@@ -33,6 +33,17 @@ type diagram struct {
 	nodes []node // by Set; read from rudd when first needed
 	stamp uint32 // of the current traversal
 	ticks uint
+	// splits counts against the limit too: large operands cost time even where they
+	// make no new node.
+	splits int
+	// recent spares a call to rudd, which costs a finalizer, for an operation that is
+	// repeated. Most are: many transitions share a guard and a set.
+	recent [1 << recentBits]operation
+}
+
+type operation struct {
+	op           rudd.Operator
+	a, b, result Set
 }
 
 type node struct {
@@ -48,6 +59,7 @@ const (
 	smallSize  = 16
 	mediumSize = 512
 	pollEvery  = 256
+	recentBits = 11
 )
 
 func newDiagram(ctx context.Context, variables, limit int) *diagram {
@@ -156,7 +168,7 @@ func (d *diagram) And(a, b Set) Set {
 	case b == None || a == Any:
 		return b
 	}
-	return d.apply(rudd.OPand, a, b, nil)
+	return d.operate(rudd.OPand, a, b)
 }
 
 // Or returns the union of a and b.
@@ -167,7 +179,7 @@ func (d *diagram) Or(a, b Set) Set {
 	case b == Any || a == None:
 		return b
 	}
-	return d.apply(rudd.OPor, a, b, nil)
+	return d.operate(rudd.OPor, a, b)
 }
 
 // Minus returns what is in a and not in b.
@@ -178,7 +190,17 @@ func (d *diagram) Minus(a, b Set) Set {
 	case b == None:
 		return a
 	}
-	return d.apply(rudd.OPless, b, a, nil) // rudd's OPdiff is wrong where its left operand is false
+	return d.operate(rudd.OPless, b, a) // rudd's OPdiff is wrong where its left operand is false
+}
+
+// operate must not be given two Nones, which is what an empty slot holds.
+func (d *diagram) operate(op rudd.Operator, a, b Set) Set {
+	const spread = 0x9E3779B1
+	slot := &d.recent[((uint32(a)*spread+uint32(b))*spread+uint32(op))*spread>>(32-recentBits)]
+	if slot.op != op || slot.a != a || slot.b != b {
+		*slot = operation{op, a, b, d.apply(op, a, b, nil)}
+	}
+	return slot.result
 }
 
 // apply splits large operands by Shannon's expansion until rudd can be trusted with them.
@@ -192,7 +214,8 @@ func (d *diagram) apply(op rudd.Operator, a, b Set, done map[[2]Set]Set) Set {
 	if done == nil {
 		done = map[[2]Set]Set{}
 	}
-	d.checkLimit(len(done))
+	d.splits++
+	d.checkLimit(d.splits)
 	level := min(d.at(a).level, d.at(b).level)
 	aLow, aHigh := d.cofactors(a, level)
 	bLow, bHigh := d.cofactors(b, level)

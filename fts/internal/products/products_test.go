@@ -19,7 +19,7 @@ import (
 func TestDescribeAgreesWithEnumeration(t *testing.T) {
 	features := []string{"a", "b", "c", "d", "e"}
 	seeded.Check(t, 400, func(t *rapid.T) {
-		model, guard := random.Model(t, features), random.Expr(t, features, 4)
+		model, guard, other := random.Model(t, features), random.Expr(t, features, 4), random.Expr(t, features, 2)
 		valid := random.Products(model)
 		if len(model.Features) > len(features) && rapid.Bool().Draw(t, "auxiliary") {
 			model.Features, model.Auxiliary = features, model.Features[len(features):]
@@ -29,11 +29,15 @@ func TestDescribeAgreesWithEnumeration(t *testing.T) {
 			slices.SortFunc(valid, slices.Compare)
 			valid = slices.CompactFunc(valid, slices.Equal)
 		}
-		s := NewSpace(t.Context(), model, feature.Names(guard), 0)
+		s := NewSpace(t.Context(), model, feature.Names(guard, other), 0)
 		if rapid.Bool().Draw(t, "as if the model were large") {
 			s.All, s.exact, s.counter = Any, false, nil
 		}
 		random.CheckProducts(t, s.Describe(s.Of(guard)), valid, func(p feature.Product) bool { return guard.Holds(p.Has) })
+		both := slices.ContainsFunc(valid, func(p feature.Product) bool { return guard.Holds(p.Has) && other.Holds(p.Has) })
+		if s.Overlap(s.Of(guard), s.Of(other)) != both {
+			t.Fatalf("do %v and %v overlap? want %t", guard, other, both)
+		}
 	})
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// DefaultMaxNodes takes some 700 MB and ten seconds to reach.
+	// DefaultMaxNodes takes up to a gigabyte and half a minute to reach.
 	DefaultMaxNodes = 4_000_000
 	// projectionNodes is what the BDD of a small feature model may cost.
 	projectionNodes = 10_000
@@ -106,6 +106,9 @@ func (s *Space) project() (all Set, exact bool) {
 	}
 	return all, true
 }
+
+// Restrict lowers the limit, if need be, to so many more nodes.
+func (s *Space) Restrict(nodes int) { s.limit = min(s.limit, max(len(s.nodes), s.splits)+nodes) }
 
 // Features returns the names of all features, sorted.
 func (s *Space) Features() []string {
