@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// DefaultMaxNodes takes up to a gigabyte and half a minute to reach.
+	// DefaultMaxNodes takes up to a gigabyte and a minute to reach.
 	DefaultMaxNodes = 4_000_000
 	// projectionNodes is what the BDD of a small feature model may cost.
 	projectionNodes = 10_000
