@@ -78,22 +78,43 @@ func (t *Thread) Locate() {
 }
 
 // Stop unwinds the b-thread, if it has not ended. Its Point stays as it was.
-//
-// The coroutine leaves by runtime.Goexit, which no recover can catch. iter.Pull
-// repeats that in the caller of stop, which is therefore a goroutine of its own.
 func (t *Thread) Stop() {
+	if t.state.Load() == parked {
+		StopAll([]*Thread{t})
+	}
+}
+
+// StopAll stops the b-threads in order, for about the price of stopping one.
+//
+// A coroutine leaves by runtime.Goexit, which no recover can catch. iter.Pull
+// repeats that in the caller of stop. So the caller is a goroutine of its own, and
+// makes each call from a defer, which runs whatever the one before did.
+func StopAll(threads []*Thread) {
+	for batch := range slices.Chunk(threads, StopBatch) {
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			for i := len(batch) - 1; i >= 0; i-- {
+				defer batch[i].unwind()
+			}
+		}()
+		<-done
+	}
+}
+
+// StopBatch is how many b-threads one goroutine stops. Each leaves frames on its stack.
+const StopBatch = 16
+
+func (t *Thread) unwind() {
 	if !t.state.CompareAndSwap(parked, unwinding) {
 		return
 	}
 	t.host.enter(t)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		t.stop()
+	defer func() {
+		t.state.Store(finished)
+		t.host.leave()
 	}()
-	<-done
-	t.state.Store(finished)
-	t.host.leave()
+	t.stop()
 }
 
 // End stops the b-thread and makes it Ended, with no marks: it was interrupted.

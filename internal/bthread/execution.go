@@ -59,7 +59,7 @@ type Member struct {
 // After NewExecution and Fire, look at h.Fault.
 func (h *Host) NewExecution(d Definition) *Execution {
 	x := &Execution{host: h, index: index{events: map[any]*bucket{}, types: map[reflect.Type]*bucket{}}}
-	x.selector.Epsilon = d.Epsilon
+	x.selector.Epsilon, x.selector.Flat = d.Epsilon, true
 	x.selector.World = func() ([]*selection.Bid, selection.Bits) { return x.bids(&x.sides[1]) }
 	for _, spec := range d.Specs {
 		x.start(spec, nil, 0)
@@ -70,9 +70,11 @@ func (h *Host) NewExecution(d Definition) *Execution {
 
 // Close stops every b-thread.
 func (x *Execution) Close() {
-	for _, m := range x.members {
-		m.Stop()
+	threads := make([]*Thread, len(x.members))
+	for i, m := range x.members {
+		threads[i] = m.Thread
 	}
+	StopAll(threads)
 }
 
 // Members returns the b-threads that are alive or have left marks, in order.
@@ -96,7 +98,7 @@ func (x *Execution) start(spec *Spec, parent *Member, birth int) {
 	if x.host.Checking {
 		m.Parent = parent
 	}
-	m.bid.Priority = spec.Priority
+	m.bid.Priority, x.selector.Flat = spec.Priority, x.selector.Flat && spec.Priority == 0
 	x.started++
 	x.members, x.Moved = append(x.members, m), append(x.Moved, m)
 	x.arrive(m)
@@ -122,9 +124,12 @@ func (x *Execution) startChildren() {
 // arrive takes note of m's new Point.
 func (x *Execution) arrive(m *Member) {
 	p := m.Point()
-	switch {
-	case p.Outcome == Synced:
+	if p.Outcome == Synced {
 		x.index.file(m)
+	} else {
+		m.unfile()
+	}
+	switch {
 	case p.Outcome == Panicked:
 		x.fail(m, p.Panic)
 	case x.gone(m):
@@ -223,8 +228,10 @@ func (x *Execution) Fire(event any) {
 	if b := x.index.events[event]; b != nil {
 		concerned = b.rings[listeners].appendMembers(concerned)
 	}
-	if len(concerned) > 1 {
+	if len(concerned) != 2 {
 		slices.SortFunc(concerned, byIndex)
+	} else if a, b := concerned[0], concerned[1]; a.Index > b.Index { // the usual case
+		concerned[0], concerned[1] = b, a
 	}
 	x.scratch, x.Moved = slices.Compact(concerned), x.Moved[:0]
 	for _, m := range x.scratch {
@@ -232,7 +239,6 @@ func (x *Execution) Fire(event any) {
 		if reaction == Sleeps || x.host.Fault() != nil {
 			continue
 		}
-		m.unfile()
 		switch {
 		case panicked != nil:
 			m.End()

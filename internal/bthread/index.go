@@ -29,8 +29,8 @@ const (
 
 // A link is a place in a ring. The head, in the bucket, has no member.
 type link struct {
-	member     *Member
-	prev, next *link
+	member           *Member
+	head, prev, next *link
 }
 
 func (l *link) empty() bool { return l.next == nil || l.next == l }
@@ -39,7 +39,7 @@ func (l *link) insertIn(head *link) {
 	if head.next == nil {
 		head.prev, head.next = head, head
 	}
-	l.prev, l.next = head.prev, head
+	l.head, l.prev, l.next = head, head.prev, head
 	l.prev.next, head.prev = l, l
 }
 
@@ -102,51 +102,73 @@ func (x *index) appendOpen(list []*Member, ring int, event any) []*Member {
 	return x.general.rings[ring].appendMembers(list)
 }
 
-// file enters m under all that its Point names, and numbers its bid.
+// file enters m under all that its Point names and nothing else, and numbers its bid.
 func (x *index) file(m *Member) {
 	p := m.Point()
-	blocking := blockers
-	if m.spec.Environment {
-		blocking = worldBlockers
+	if size := len(p.Requests) + p.WaitFor.size() + p.Interrupt.size() + p.Block.size(); size > cap(m.links) {
+		m.unfile() // links must not move while they are in rings
+		m.links = make([]link, 0, size)
 	}
-	matchers := [...]*Matcher{&p.WaitFor, &p.Interrupt, &p.Block}
-	n := len(p.Requests)
-	for _, matcher := range matchers {
-		n += len(matcher.Events) + len(matcher.Sets)
-	}
-	if cap(m.links) < n { // links must not move once they are in rings
-		m.links = make([]link, 0, n)
-	}
-	for _, e := range p.Requests {
+	m.requests = m.requests[:0]
+	for i, e := range p.Requests {
 		b := x.recall(m, e)
-		m.link(&b.rings[listeners])
+		m.link(i, &b.rings[listeners])
 		m.requests = append(m.requests, b.id)
 	}
-	for i, matcher := range matchers {
-		ring := [...]int{listeners, listeners, blocking}[i]
-		for _, e := range matcher.Events {
-			m.link(&x.recall(m, e).rings[ring])
-		}
-		for j := range matcher.Sets {
-			m.link(&x.forSet(&matcher.Sets[j]).rings[ring])
-		}
+	n := len(p.Requests)
+	if p.WaitFor.size() > 0 {
+		n = x.fileUnder(m, n, &p.WaitFor, listeners)
 	}
+	if p.Interrupt.size() > 0 {
+		n = x.fileUnder(m, n, &p.Interrupt, listeners)
+	}
+	if m.spec.Environment {
+		n = x.fileUnder(m, n, &p.Block, worldBlockers)
+	} else if p.Block.size() > 0 {
+		n = x.fileUnder(m, n, &p.Block, blockers)
+	}
+	m.keepLinks(n)
 	m.bid.Request, m.bid.Fallbacks = m.requests[:p.Tiers[0]], m.bid.Fallbacks[:0]
 	for i := 1; i < len(p.Tiers); i++ {
 		m.bid.Fallbacks = append(m.bid.Fallbacks, m.requests[p.Tiers[i-1]:p.Tiers[i]])
 	}
 }
 
-func (m *Member) link(head *link) {
-	m.links = append(m.links, link{member: m})
-	m.links[len(m.links)-1].insertIn(head)
+// fileUnder sets m's links from the n-th on, and returns how many are then set.
+func (x *index) fileUnder(m *Member, n int, matcher *Matcher, ring int) int {
+	for _, e := range matcher.Events {
+		m.link(n, &x.recall(m, e).rings[ring])
+		n++
+	}
+	for i := range matcher.Sets {
+		m.link(n, &x.forSet(&matcher.Sets[i]).rings[ring])
+		n++
+	}
+	return n
+}
+
+// link puts m's i-th link in a ring. It is often there already.
+func (m *Member) link(i int, head *link) {
+	if i == len(m.links) {
+		m.links = append(m.links, link{member: m})
+	} else if m.links[i].head == head {
+		return
+	} else {
+		m.links[i].remove()
+	}
+	m.links[i].insertIn(head)
+}
+
+func (m *Member) keepLinks(n int) {
+	for i := n; i < len(m.links); i++ {
+		m.links[i].remove()
+	}
+	m.links = m.links[:n]
 }
 
 func (m *Member) unfile() {
-	for i := range m.links {
-		m.links[i].remove()
-	}
-	m.links, m.requests = m.links[:0], m.requests[:0]
+	m.keepLinks(0)
+	m.requests = m.requests[:0]
 }
 
 // sweep now and then forgets the events that nobody names, so that a run with

@@ -108,6 +108,8 @@ type Matcher struct {
 
 func (m *Matcher) clear() { m.Events, m.Sets = m.Events[:0], m.Sets[:0] }
 
+func (m *Matcher) size() int { return len(m.Events) + len(m.Sets) }
+
 func (m *Matcher) clone() Matcher { return Matcher{slices.Clone(m.Events), slices.Clone(m.Sets)} }
 
 // add takes in events and Sets, and says what is wrong with the first bad one.

@@ -24,16 +24,17 @@ const maxLive = 1024
 type liveActors struct {
 	byAge list.List
 	limit int
+	spent []*bthread.Thread // to be stopped together
 }
 
 func (live *liveActors) keep(a *actor, at *Local) {
 	if at.parked != nil || at.Point.Outcome != bthread.Synced {
-		a.Stop()
+		live.retire(a)
 		return
 	}
 	at.parked, a.at, a.place = a, at, live.byAge.PushBack(a)
 	if live.byAge.Len() > live.limit {
-		live.stopOldest()
+		live.retireOldest()
 	}
 }
 
@@ -43,12 +44,24 @@ func (live *liveActors) take(a *actor) *actor {
 	return a
 }
 
-func (live *liveActors) stopOldest() { live.take(live.byAge.Front().Value.(*actor)).Stop() }
+func (live *liveActors) retire(a *actor) {
+	if live.spent = append(live.spent, a.Thread); len(live.spent) == bthread.StopBatch {
+		live.stopSpent()
+	}
+}
+
+func (live *liveActors) retireOldest() { live.retire(live.take(live.byAge.Front().Value.(*actor))) }
+
+func (live *liveActors) stopSpent() {
+	bthread.StopAll(live.spent)
+	live.spent = live.spent[:0]
+}
 
 func (live *liveActors) stopAll() {
 	for live.byAge.Len() > 0 {
-		live.stopOldest()
+		live.retireOldest()
 	}
+	live.stopSpent()
 }
 
 // perform returns an actor that has just gone from from on e or, if from is nil,

@@ -42,17 +42,15 @@ func (s *keySet) add(key uint64) bool {
 	}
 	for i := s.home(key); ; i = s.after(i) {
 		l := &s.lines[i]
-		// Count first: a key in a slot before the first free one is then
-		// seen by the test below, and one after it by the loop.
-		used := 8 - l.count(0)
-		if l.count(key) != 0 {
-			return false
-		}
-		for ; used < 8; used++ {
-			if l[used].CompareAndSwap(0, key) {
-				return true
+		for j := range l {
+			held := l[j].Load()
+			if held == 0 {
+				if l[j].CompareAndSwap(0, key) {
+					return true
+				}
+				held = l[j].Load()
 			}
-			if l[used].Load() == key {
+			if held == key {
 				return false
 			}
 		}
