@@ -122,6 +122,16 @@ func TestSamplingFindsWhatIsTooDeep(t *testing.T) {
 	}
 }
 
+// TestRandomSchedulesRaiseNoAlarm runs the correct programs by the means that
+// large ones get, which judges leaks by what goroutines can reach.
+func TestRandomSchedulesRaiseNoAlarm(t *testing.T) {
+	for _, name := range []string{"Busy", "TestWorkerPoolRepaired", "TestXSyncSemaphore", "TestCondQueueRepaired", "TestAfterFunc"} {
+		if r := check(t, entry(t, name), gosrc.Options{MaxStates: 2}); r.Verdict != gosrc.Incomplete || r.Schedules == 0 {
+			t.Errorf("got %v", r)
+		}
+	}
+}
+
 func TestTraceHidesBystandersAndLongRuns(t *testing.T) {
 	for name, words := range map[string]string{"DeepLeak": " hidden)", "LongRun": "(5992 hidden)"} {
 		r := check(t, entry(t, name), gosrc.Options{})

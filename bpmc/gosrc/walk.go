@@ -113,5 +113,7 @@ func (w *walker) reportAbandoned() {
 		first := sort.Search(len(path), func(steps int) bool { return len(abandonedAfter(steps)) > 0 })
 		path = path[:min(len(path), first+short)]
 	}
-	w.reportBlocked(path, abandonedAfter(len(path)))
+	if slots := abandonedAfter(len(path)); len(slots) > 0 {
+		w.reportBlocked(path, slots)
+	}
 }

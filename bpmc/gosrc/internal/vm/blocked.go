@@ -65,7 +65,7 @@ func (m *Machine) Abandoned() []int {
 	}
 	var blocked []int
 	m.Mark()
-	for slot, g := range m.goroutines {
+	for slot, g := range slices.Clone(m.goroutines) { // which the steps change
 		if g == nil {
 			continue
 		}

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
@@ -173,7 +174,7 @@ func (c *compiler) callStatement(in *ssa.Call) func() {
 	case *ssa.Builtin:
 		return c.builtin(target.Name(), argument{to, c.typeOf(in.Type())}, c.args(in.Call.Args))
 	case *ssa.Function:
-		if packageOf(target) == m.program.Machine && target.Signature.Recv() == nil {
+		if decl, ok := target.Syntax().(*ast.FuncDecl); ok && decl.Body == nil && packageOf(target) == m.program.Machine {
 			return c.primitive(target.Object().Name(), argument{to, c.typeOf(in.Type())}, c.args(in.Call.Args))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/plait-go/plait/bpmc/gosrc/internal/source"
@@ -99,11 +100,11 @@ func (w *Witness) Describe(a Access) (string, Place) {
 }
 
 // ShortName drops the folders from the package paths in the name of a function.
-func ShortName(name string) string { return folders().ReplaceAllString(name, "") }
+func ShortName(name string) string {
+	return folders().ReplaceAllString(strings.ReplaceAll(name, "command-line-arguments.", "main."), "")
+}
 
-var folders = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[\w.~-]+/|command-line-arguments\.`)
-})
+var folders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w.~-]+/`) })
 
 // place finds the innermost frame of g that runs the user's code.
 func (m *Machine) place(g *goroutine) Place {

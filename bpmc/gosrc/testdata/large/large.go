@@ -77,3 +77,23 @@ func LongRun() {
 	}
 	panic("at last")
 }
+
+// Busy is correct, and has goroutines blocked in every way for long stretches.
+func Busy() {
+	var wg sync.WaitGroup
+	tokens, start := make(chan int), make(chan int)
+	for range 200 {
+		go func() {}()
+		wg.Go(func() {
+			<-start
+			global.Lock()
+			defer global.Unlock()
+			tokens <- 1
+		})
+	}
+	close(start)
+	for range 200 {
+		<-tokens
+	}
+	wg.Wait()
+}

@@ -90,6 +90,13 @@ func TestRandomNumberIsChoice(t *testing.T) {
 	}
 }
 
+// want: failure: [2 0 1]
+func TestEveryPermutation(t *testing.T) {
+	if p := rand.New(rand.NewSource(1)).Perm(3); p[0] == 2 && p[1] == 0 {
+		t.Error(p)
+	}
+}
+
 // want: verified
 func TestJitter(t *testing.T) {
 	time.Sleep(time.Duration(rand.Int63n(1e9)) + randv2.N(time.Second))

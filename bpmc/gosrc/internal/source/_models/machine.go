@@ -40,6 +40,36 @@ func Remaining() int64
 // Draw is Unknown for a random number. Comparing two of those is not supported.
 func Draw[N any]() N
 
+// Below returns a random number less than n: each in turn if they are few.
+func Below[N ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](n N) N {
+	const widest = 1024
+	switch {
+	case IsUnknown(n):
+	case n <= 0:
+		panic("invalid argument to a function of package rand")
+	case uint64(n) <= widest:
+		return N(Choose(int(n)))
+	}
+	return Draw[N]()
+}
+
+// Shuffle swaps n elements into any order.
+func Shuffle(n int, swap func(i, j int)) {
+	for i := n - 1; i > 0; i-- {
+		swap(i, Below(i+1))
+	}
+}
+
+// Perm returns the numbers below n in any order.
+func Perm(n int) []int {
+	p := make([]int, n)
+	for i := range p {
+		p[i] = i
+	}
+	Shuffle(n, func(i, j int) { p[i], p[j] = p[j], p[i] })
+	return p
+}
+
 // UnknownText returns a string that is unknown in the same way.
 func UnknownText() string
 

@@ -5,49 +5,19 @@ import "machine"
 // Every random number is a choice, whatever the seed.
 type Rand struct{}
 
-var global Rand
-
-// widest is the largest range whose every number is tried. A number from a
-// larger one is unknown, like a reading of the clock.
-const widest = 1024
-
-func below[N ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](n N) N {
-	switch {
-	case machine.IsUnknown(n):
-	case n <= 0:
-		panic("invalid argument to a function of package rand")
-	case uint64(n) <= widest:
-		return N(machine.Choose(int(n)))
-	}
-	return machine.Draw[N]()
-}
-
 func New(Source) *Rand { return &Rand{} }
 
-func (*Rand) Shuffle(n int, swap func(i, j int)) {
-	for i := n - 1; i > 0; i-- {
-		swap(i, below(i+1))
-	}
-}
+func Shuffle(n int, swap func(i, j int))         { machine.Shuffle(n, swap) }
+func (*Rand) Shuffle(n int, swap func(i, j int)) { machine.Shuffle(n, swap) }
+func Perm(n int) []int                           { return machine.Perm(n) }
+func (*Rand) Perm(n int) []int                   { return machine.Perm(n) }
 
-func (r *Rand) Perm(n int) []int {
-	p := make([]int, n)
-	for i := range p {
-		p[i] = i
-	}
-	r.Shuffle(n, func(i, j int) { p[i], p[j] = p[j], p[i] })
-	return p
-}
-
-func Shuffle(n int, swap func(i, j int)) { global.Shuffle(n, swap) }
-func Perm(n int) []int                   { return global.Perm(n) }
-
-func IntN(n int) int          { return below(n) }
-func Int32N(n int32) int32    { return below(n) }
-func Int64N(n int64) int64    { return below(n) }
-func UintN(n uint) uint       { return below(n) }
-func Uint32N(n uint32) uint32 { return below(n) }
-func Uint64N(n uint64) uint64 { return below(n) }
+func IntN(n int) int          { return machine.Below(n) }
+func Int32N(n int32) int32    { return machine.Below(n) }
+func Int64N(n int64) int64    { return machine.Below(n) }
+func UintN(n uint) uint       { return machine.Below(n) }
+func Uint32N(n uint32) uint32 { return machine.Below(n) }
+func Uint64N(n uint64) uint64 { return machine.Below(n) }
 func Int32() int32            { return machine.Draw[int32]() }
 func Int64() int64            { return machine.Draw[int64]() }
 func Uint() uint              { return machine.Draw[uint]() }
@@ -59,12 +29,12 @@ func Float64() float64        { return machine.Draw[float64]() }
 func NormFloat64() float64    { return -machine.Draw[float64]() }
 func ExpFloat64() float64     { return machine.Draw[float64]() }
 
-func (*Rand) IntN(n int) int          { return below(n) }
-func (*Rand) Int32N(n int32) int32    { return below(n) }
-func (*Rand) Int64N(n int64) int64    { return below(n) }
-func (*Rand) UintN(n uint) uint       { return below(n) }
-func (*Rand) Uint32N(n uint32) uint32 { return below(n) }
-func (*Rand) Uint64N(n uint64) uint64 { return below(n) }
+func (*Rand) IntN(n int) int          { return machine.Below(n) }
+func (*Rand) Int32N(n int32) int32    { return machine.Below(n) }
+func (*Rand) Int64N(n int64) int64    { return machine.Below(n) }
+func (*Rand) UintN(n uint) uint       { return machine.Below(n) }
+func (*Rand) Uint32N(n uint32) uint32 { return machine.Below(n) }
+func (*Rand) Uint64N(n uint64) uint64 { return machine.Below(n) }
 func (*Rand) Int32() int32            { return machine.Draw[int32]() }
 func (*Rand) Int64() int64            { return machine.Draw[int64]() }
 func (*Rand) Uint() uint              { return machine.Draw[uint]() }
@@ -76,7 +46,7 @@ func (*Rand) Float64() float64        { return machine.Draw[float64]() }
 func (*Rand) NormFloat64() float64    { return -machine.Draw[float64]() }
 func (*Rand) ExpFloat64() float64     { return machine.Draw[float64]() }
 
-func N[Int intType](n Int) Int { return below(n) }
+func N[Int intType](n Int) Int { return machine.Below(n) }
 
 func NewPCG(_, _ uint64) *PCG { return &PCG{} }
 func (*PCG) Uint64() uint64   { return machine.Draw[uint64]() }
