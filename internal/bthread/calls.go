@@ -33,7 +33,7 @@ func (t *Thread) Sync(clauses []Clause) any {
 	}
 	p, h := &t.point, t.host
 	if h.Checking {
-		p.Stack = p.Stack.fill(h.MaxStack)
+		p.Stack = h.stack()
 		if len(p.Stack) > h.MaxStack {
 			t.refuse(fmt.Errorf("%w: b-thread %q at %s is more than %d calls deep\n"+
 				"fix: turn the recursion into a bp.Loop or a labelled loop, since the call stack is part of a state; if it really is finite, raise Options.Limits.CallDepth",

@@ -131,7 +131,7 @@ func (t *Thread) Snapshot() *Thread {
 	s := &Thread{spec: t.spec, host: t.host, point: Point{
 		Outcome: p.Outcome, Requests: slices.Clone(p.Requests), Tiers: slices.Clone(p.Tiers),
 		WaitFor: p.WaitFor.clone(), Block: p.Block.clone(), Interrupt: p.Interrupt.clone(),
-		Notes: Notes{Marks: p.Marks}, Panic: p.Panic, Stack: slices.Clone(p.Stack),
+		Notes: Notes{Marks: p.Marks}, Panic: p.Panic, Stack: p.Stack,
 	}}
 	s.state.Store(finished)
 	return s
@@ -177,7 +177,7 @@ const maxPanicStack = 100
 
 func (t *Thread) panicked(r any) {
 	t.point.clear()
-	t.point.Outcome, t.point.Panic = Panicked, &Panic{r, Stack(nil).fill(maxPanicStack)}
+	t.point.Outcome, t.point.Panic = Panicked, &Panic{r, fullStack(maxPanicStack)}
 }
 
 // park hands control to the host, and returns when the host resumes the b-thread.
@@ -234,9 +234,9 @@ func (t *Thread) ask(m *Matcher, event any) (in bool, panicked *Panic) {
 			return
 		}
 		if r := recover(); r != nil {
-			panicked = &Panic{t.host.recovered(r), Stack(nil).fill(maxPanicStack)}
+			panicked = &Panic{t.host.recovered(r), fullStack(maxPanicStack)}
 		} else {
-			t.host.fail(misuse(t.spec.Name, Stack(nil).fill(maxPanicStack), "in a predicate, "+exited))
+			t.host.fail(misuse(t.spec.Name, fullStack(maxPanicStack), "in a predicate, "+exited))
 		}
 	}()
 	in = m.contains(event)

@@ -30,7 +30,10 @@ type Host struct {
 	MaxStack int
 	Encoder  value.Encoder
 
-	root   uintptr // the second outermost frame of every coroutine's stack
+	root      uintptr // the second outermost frame of every coroutine's stack
+	addresses [shallowFrames]uintptr
+	stacks    map[string]Stack // by addresses
+
 	fault  atomic.Pointer[error]
 	busy   atomic.Pointer[Thread] // whose code is running
 	turns  atomic.Uint64          // how often busy was set
@@ -134,7 +137,7 @@ type strayCall struct{ error }
 
 // stray deals with such a call. It does not return.
 func (h *Host) stray(t *Thread, method string) {
-	stack := Stack(nil).fill(1 << 20)
+	stack := fullStack(1 << 20)
 	err := misuse(t.spec.Name, stack, method+" was called while this b-thread was not running; use a *bp.Thread only in its own body, on its own goroutine")
 	h.fail(err)
 	ours := false

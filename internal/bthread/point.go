@@ -190,7 +190,7 @@ func (p *Point) state(clauses []Clause) (fault string) {
 
 // clear forgets all but the Rounds, keeping the buffers.
 func (p *Point) clear() {
-	p.Requests, p.Tiers, p.Stack, p.Spawned = p.Requests[:0], p.Tiers[:0], p.Stack[:0], nil
+	p.Requests, p.Tiers, p.Stack, p.Spawned = p.Requests[:0], p.Tiers[:0], nil, nil
 	p.WaitFor.clear()
 	p.Block.clear()
 	p.Interrupt.clear()
@@ -203,6 +203,19 @@ func (p *Point) Open() bool { return len(p.WaitFor.Sets)+len(p.Block.Sets)+len(p
 // HasPredicate reports whether the point's sets run user code.
 func (p *Point) HasPredicate() bool {
 	return slices.ContainsFunc(slices.Concat(p.WaitFor.Sets, p.Block.Sets, p.Interrupt.Sets), Set.hasPredicate)
+}
+
+// Alike reports whether p and q have the same outcome, marks and stack, and the same
+// clauses in the same order.
+func (p *Point) Alike(q *Point) bool {
+	return p.Outcome == q.Outcome && slices.Equal(p.Stack, q.Stack) &&
+		p.Bad == q.Bad && p.Hot == q.Hot && p.End == q.End && p.PruneNext == q.PruneNext && p.Why == q.Why && slices.Equal(p.Holds, q.Holds) &&
+		slices.Equal(p.Tiers, q.Tiers) && slices.Equal(p.Requests, q.Requests) &&
+		p.WaitFor.alike(&q.WaitFor) && p.Block.alike(&q.Block) && p.Interrupt.alike(&q.Interrupt)
+}
+
+func (m *Matcher) alike(n *Matcher) bool {
+	return slices.Equal(m.Events, n.Events) && slices.EqualFunc(m.Sets, n.Sets, Set.alike)
 }
 
 // Tier returns the events of the Request clauses for 0, else of the i-th Fallback.

@@ -83,6 +83,14 @@ func (s Set) Contains(event any) bool {
 	return s.kind == not
 }
 
+func (s Set) alike(t Set) bool {
+	return s.kind == t.kind && s.of == t.of && s.code == t.code && slices.EqualFunc(s.members, t.members, func(a, b any) bool {
+		s, aIsSet := a.(Set)
+		t, bIsSet := b.(Set)
+		return aIsSet == bIsSet && (aIsSet && s.alike(t) || !aIsSet && a == b)
+	})
+}
+
 func (s Set) hasPredicate() bool {
 	return s.kind == where || slices.ContainsFunc(s.members, func(m any) bool {
 		set, ok := m.(Set)

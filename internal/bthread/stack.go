@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"unsafe"
 
 	"github.com/plait-go/plait/lts/trace"
 )
@@ -24,16 +25,36 @@ func shortStack() Stack {
 	return s[:runtime.Callers(2, s)]
 }
 
-// fill makes s the caller's stack, or its innermost limit+1 frames.
-func (s Stack) fill(limit int) Stack {
-	if s == nil {
-		s = make(Stack, 16)
-	}
-	for s = s[:cap(s)]; ; s = make(Stack, min(2*len(s), limit+1)) {
-		if n := runtime.Callers(3, s); n < len(s) || n > limit {
+// fullStack returns the caller's stack, or its innermost limit+1 frames.
+func fullStack(limit int) Stack {
+	for size := 16; ; size *= 4 {
+		s := make(Stack, min(size, limit+1))
+		if n := runtime.Callers(2, s); n < len(s) || n > limit {
 			return s[:n]
 		}
 	}
+}
+
+const shallowFrames = 32
+
+// stack is fullStack with a memory, so the result must not be changed. Unwinding
+// costs ten times as much as a resume. The raw return addresses cost next to
+// nothing, and the same ones always unwind to the same stack.
+func (h *Host) stack() Stack {
+	n := returnAddresses(&h.addresses)
+	if n == shallowFrames {
+		return fullStack(h.MaxStack)
+	}
+	key := unsafe.Slice((*byte)(unsafe.Pointer(&h.addresses)), uintptr(n)*unsafe.Sizeof(h.addresses[0]))
+	s, known := h.stacks[string(key)]
+	if !known {
+		if h.stacks == nil {
+			h.stacks = map[string]Stack{}
+		}
+		s = fullStack(h.MaxStack)
+		h.stacks[string(key)] = s
+	}
+	return s
 }
 
 func (s Stack) frames() iter.Seq[runtime.Frame] {

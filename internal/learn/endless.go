@@ -29,7 +29,7 @@ func (table *Table) siteOf(stack bthread.Stack) *site {
 	key := string(appendStack(nil, stack))
 	s := table.sites[key]
 	if s == nil {
-		s = &site{stack: append(bthread.Stack(nil), stack...)}
+		s = &site{stack: stack}
 		table.sites[key] = s
 	}
 	return s

@@ -71,7 +71,13 @@ func (l *Local) Status() trace.Status {
 
 // place returns the local state of a real b-thread that has just come from from on e.
 func (t *Tables) place(table *Table, thread *bthread.Thread, from *Local, e int32, past *history) (*Local, error) {
-	p, shape := thread.Point(), t.shapeOf(table, thread)
+	var shape *Shape
+	p := thread.Point()
+	if from != nil && p.Alike(from.Point) {
+		shape = from.Shape
+	} else {
+		shape = t.shapeOf(table, thread)
+	}
 	t.data = appendData(t.data[:0], p)
 	loops, err := t.entries(table, p, from, e)
 	if err != nil {

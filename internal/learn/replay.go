@@ -149,7 +149,7 @@ func (t *Tables) summon(l *Local) (a *actor, err error) {
 // standsAt reports whether all that can be seen of a real b-thread agrees with l.
 func (t *Tables) standsAt(thread *bthread.Thread, l *Local) bool {
 	t.data = appendData(t.data[:0], thread.Point())
-	return string(t.data) == l.data && t.shapeOf(l.Table, thread).class == l.class
+	return string(t.data) == l.data && (thread.Point().Alike(l.Point) || t.shapeOf(l.Table, thread).class == l.class)
 }
 
 // compareStep checks a real b-thread that has just left from against the table's step.
