@@ -9,12 +9,12 @@ import (
 	"strings"
 )
 
-func available() int64 { return availableIn(os.DirFS("/")) }
+func available() (bytes int64, known bool) { return availableIn(os.DirFS("/")) }
 
 // availableIn reads Linux's accounts under root: the least of the machine's
 // available memory and the headroom of every cgroup above the process.
-func availableIn(root fs.FS) int64 {
-	least := int64(assumedAvailable)
+func availableIn(root fs.FS) (bytes int64, known bool) {
+	least := int64(math.MaxInt64)
 	if kb, ok := number(root, "proc/meminfo", "MemAvailable:"); ok {
 		least = kb << 10
 	}
@@ -33,7 +33,7 @@ func availableIn(root fs.FS) int64 {
 			}
 		}
 	}
-	return least
+	return least, least != math.MaxInt64
 }
 
 // A cgroupFiles names the files of one version of the cgroup interface.

@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"errors"
+	"math"
 	"testing"
 	"testing/fstest"
 )
@@ -11,7 +13,7 @@ func TestAvailable(t *testing.T) {
 		files map[string]string
 		want  int64
 	}{
-		"no accounts": {nil, assumedAvailable},
+		"no accounts": {nil, math.MaxInt64},
 		"machine":     {map[string]string{"proc/meminfo": meminfo}, 4000 << 10},
 		"a parent's limit, cache reclaimable": {map[string]string{
 			"proc/meminfo": meminfo, "proc/self/cgroup": "0::/a/b\n",
@@ -27,8 +29,22 @@ func TestAvailable(t *testing.T) {
 		for file, text := range c.files {
 			root[file] = &fstest.MapFile{Data: []byte(text)}
 		}
-		if got := availableIn(root); got != c.want {
+		if got, known := availableIn(root); got != c.want || known != (c.files != nil) {
 			t.Errorf("%s: got %d bytes, want %d", name, got, c.want)
 		}
+	}
+}
+
+func TestBudgetYieldsToTheSystem(t *testing.T) {
+	const mb = 1 << 20
+	b := NewBudget(1000 * mb)
+	// Each byte that is counted costs the system three.
+	b.available = func() (int64, bool) { return 1200*mb - 3*b.Used(), true }
+	var err error
+	for err == nil {
+		err = b.Take(mb)
+	}
+	if left, _ := b.available(); !errors.Is(err, ErrExhausted) || left < 100*mb || left > 200*mb {
+		t.Errorf("stopped with %v and %d MB left", err, left/mb)
 	}
 }

@@ -4,6 +4,7 @@ package memory
 
 import (
 	"errors"
+	"runtime/debug"
 	"sync/atomic"
 )
 
@@ -11,31 +12,61 @@ import (
 var ErrExhausted = errors.New("the memory limit was reached")
 
 // A Budget counts bytes against a limit. It is safe for concurrent use.
+//
+// Its count knows nothing of garbage, of other searches or of other processes. So
+// as it rises, the budget also asks the system what is left, and refuses the last of it.
 type Budget struct {
 	limit int64
 	used  atomic.Int64
+
+	available func() (bytes int64, known bool)
+	asked     atomic.Int64 // what was used when the system was last asked
+	reserve   atomic.Int64 // what must stay free
 }
+
+// askEvery is how far the count may rise before the system is asked again.
+const askEvery = 8 << 20
 
 // NewBudget returns a budget of limit bytes or, if limit is 0, of DefaultLimit.
 func NewBudget(limit int64) *Budget {
 	if limit == 0 {
 		limit = DefaultLimit()
 	}
-	return &Budget{limit: limit}
+	return &Budget{limit: limit, available: available}
 }
 
 // DefaultLimit is three quarters of what the machine and the process's cgroup
 // can still give. The rest is for the collector's slack and for neighbours.
-func DefaultLimit() int64 { return available() / 4 * 3 }
+func DefaultLimit() int64 {
+	bytes, known := available()
+	if !known {
+		bytes = assumedAvailable
+	}
+	return bytes / 4 * 3
+}
 
 // Take claims n bytes, or returns ErrExhausted and claims nothing.
 // A negative n gives bytes back.
 func (b *Budget) Take(n int64) error {
-	if b.used.Add(n) > b.limit && n > 0 {
+	if used := b.used.Add(n); n > 0 && (used > b.limit || used > b.asked.Load()+askEvery && !b.systemHas(n, used)) {
 		b.used.Add(-n)
 		return ErrExhausted
 	}
 	return nil
+}
+
+func (b *Budget) systemHas(n, used int64) bool {
+	left, known := b.available()
+	b.reserve.CompareAndSwap(0, min(max(left/8, 4*askEvery), 1<<30))
+	if known && left-n < b.reserve.Load() {
+		// Worth one collection only if that wins enough not to be back here at once.
+		debug.FreeOSMemory()
+		if left, _ = b.available(); left-n < 2*b.reserve.Load() {
+			return false
+		}
+	}
+	b.asked.Store(used)
+	return true
 }
 
 // Give returns n bytes.
