@@ -105,6 +105,9 @@ func (t *Tables) Answer(l *Local, e int32) (Answer, error) {
 	if err := t.settle(l); err != nil || l.lookup(e) != 0 {
 		return l.lookup(e), err
 	}
+	if err := t.pose(question{askSets, l.Table, l, e, 1}); err != nil {
+		return 0, err
+	}
 	err := t.consult(l, func(thread *bthread.Thread) {
 		l.sparse[e] = t.ask(thread, e)
 		t.bytes.Add(24)
@@ -128,6 +131,9 @@ func (t *Tables) settle(l *Local) error {
 		l.settled, l.sparse = math.MaxInt32, map[int32]Answer{}
 		l.wary = len(l.Point.Block.Sets)+len(l.Point.Block.Events) > 0
 		return nil
+	}
+	if err := t.pose(question{askSets, l.Table, l, l.settled, int32(missing)}); err != nil {
+		return err
 	}
 	l.Table.asked += missing
 	t.bytes.Add(2 * int64(missing))

@@ -42,6 +42,8 @@ type Tables struct {
 	// Reordered is set once a local state has been met with its requests in two
 	// orders. Which order stands then depends on which was learned first.
 	Reordered bool
+	// Frozen tables learn nothing: a question that needs it gives ErrUnknown.
+	Frozen bool
 
 	ids    map[any]int32
 	shapes int
@@ -49,6 +51,7 @@ type Tables struct {
 	key    []byte
 	data   []byte
 	bytes  atomic.Int64
+	diary  *diary // nil unless a Log is kept
 }
 
 // A Table is one b-thread's local states, and the steps between them.
@@ -185,6 +188,9 @@ func (t *Tables) Next(l *Local, e int32) (step Step, woke bool, err error) {
 	if step, ok := l.Known(e); ok {
 		return step, true, nil
 	}
+	if err := t.pose(question{askStep, l.Table, l, e, 1}); err != nil {
+		return Step{}, true, err
+	}
 	switch {
 	case answer&reactionPanics != 0:
 		step.Next, err = t.place(l.Table, t.Host.Remains(l.Table.Spec, bthread.Panicked), l, e, l.past.then(e))
@@ -202,8 +208,11 @@ func (t *Tables) Next(l *Local, e int32) (step Step, woke bool, err error) {
 
 // Begin returns a b-thread's first step, learning it if need be.
 func (t *Tables) Begin(table *Table) (Step, error) {
-	var err error
-	if table.First.Next == nil {
+	if table.First.Next != nil {
+		return table.First, nil
+	}
+	err := t.pose(question{kind: askStart, table: table})
+	if err == nil {
 		table.First, err = t.learn(table, nil, 0)
 	}
 	return table.First, err

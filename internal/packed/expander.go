@@ -192,6 +192,9 @@ func (x *Expander) slow(ctx context.Context, words []uint64, out *search.Expansi
 		if err != nil {
 			return err
 		}
+		if m.Tables.Frozen && next != nil && !m.hasCrowd(next) {
+			return learn.ErrUnknown
+		}
 		if next == nil {
 			dropped++
 		} else {

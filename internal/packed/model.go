@@ -116,11 +116,20 @@ func (m *Model) Crowd(words []uint64) learn.State { return m.crowds[m.CrowdNumbe
 // CrowdNumber tells crowds apart. The empty one is 0.
 func (m *Model) CrowdNumber(words []uint64) int32 { return m.layout.get(words, m.own) }
 
-func (m *Model) internCrowd(crowd learn.State) int32 {
-	var key []byte
+func crowdKey(crowd learn.State) (key []byte) {
 	for _, l := range crowd {
 		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(l.Table.Index)), uint64(l.ID))
 	}
+	return key
+}
+
+func (m *Model) hasCrowd(state learn.State) bool {
+	_, known := m.crowdOf[string(crowdKey(state[len(m.rows):]))]
+	return known
+}
+
+func (m *Model) internCrowd(crowd learn.State) int32 {
+	key := crowdKey(crowd)
 	id, known := m.crowdOf[string(key)]
 	if !known {
 		id = int32(len(m.crowds))

@@ -160,7 +160,7 @@ func (w *Writer) Add(state []uint64) {
 func (w *Writer) flush() {
 	if n := w.page.Len(); n > 0 && w.err == nil {
 		page, data := Page{Count: n, First: slices.Clone(stateset.Trim(w.page.At(0)))}, encode(&w.page)
-		if len(data) <= maxInline {
+		if len(data) <= maxInline || n == 1 {
 			page.Inline = data
 		} else {
 			page.Ref, w.err = Put(w.Blobs, data)

@@ -65,7 +65,7 @@ func (r Ref) Check(data []byte) error {
 // It never changes, and is small: the states are in its pages.
 type Run []Page
 
-// A Page is some thousands of states. A tiny one is Inline, and has no Ref.
+// A Page is some thousands of states. A tiny one, or a lone state, is Inline and has no Ref.
 type Page struct {
 	Ref
 	Inline []byte   `json:"inline,omitempty"`

@@ -1,0 +1,175 @@
+// Package disk lets a search outgrow memory, and outlive its process.
+//
+//	store, err := disk.Open("search")
+//	...
+//	defer store.Close()
+//	res, err := bpmc.Verify(ctx, p, bpmc.Options{Store: store, MaxMemory: 512 << 20})
+//
+// The search runs in memory while its states fit there, and then goes on with them
+// in Badger. After a cancellation, a crash or a full disk, Verify on the same
+// directory goes on from the last checkpoint.
+package disk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/plait-go/plait/internal/learn"
+	"github.com/plait-go/plait/internal/sorted"
+	"github.com/plait-go/plait/internal/stored"
+)
+
+// The refusals. Each leaves the directory as it was.
+var (
+	// ErrInUse: another process, Store or call of Verify has the directory.
+	ErrInUse = errors.New("in use")
+	// ErrChanged: the directory holds the search of another program.
+	ErrChanged = learn.ErrChanged
+	// ErrOptions: its search has other checking options.
+	ErrOptions = errors.New("the options have changed")
+	// ErrDamaged: a file is lost, or is not as it was written.
+	ErrDamaged = sorted.ErrDamaged
+	// ErrFormat: the directory is not a store, or is one of a later release.
+	ErrFormat = errors.New("unknown format")
+)
+
+// ErrFull is wrapped by the error of a search that has run out of disk space. It can
+// be resumed once there is more.
+var ErrFull = errors.New("the disk is full")
+
+// A Store is a directory that holds one search. It is a bpmc.Store.
+type Store struct {
+	dir    string
+	cellar *cellar
+
+	mu   sync.Mutex
+	lock io.Closer // nil once closed
+	busy bool
+}
+
+// Open takes a directory for this process, and creates it if need be. It must be
+// empty or hold a search, whose files Open reads through to find any damage.
+func Open(dir string) (*Store, error) {
+	s := &Store{dir: dir}
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		s.lock, err = lock(dir)
+	}
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	if _, err = readCheckpoint(dir); err == nil {
+		s.cellar, err = newCellar(dir)
+	}
+	if err != nil {
+		return nil, s.explain(errors.Join(err, s.lock.Close()))
+	}
+	return s, nil
+}
+
+// Close gives up the directory. A search that is still running ends with an error.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lock == nil {
+		return nil
+	}
+	err := errors.Join(s.cellar.closeForGood(), s.lock.Close())
+	s.lock = nil
+	return s.explain(err)
+}
+
+// Resume is for package bpmc to call.
+func (s *Store) Resume(ctx context.Context, tables *learn.Tables, settings stored.Settings) (stored.Search, error) {
+	if err := s.claim(); err != nil {
+		return nil, err
+	}
+	saved, err := readCheckpoint(s.dir)
+	if err == nil && saved != nil {
+		if err = compare(saved.Settings, settings); err == nil {
+			err = tables.Replay(ctx, saved.Legend.Log)
+		}
+	}
+	if err != nil {
+		s.release()
+		return nil, s.explain(err)
+	}
+	if saved == nil {
+		saved = &checkpoint{Settings: settings}
+	}
+	return &run{store: s, checkpoint: saved}, nil
+}
+
+func compare(then, now stored.Settings) error {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(then)), maps.Keys(now))
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		if then[name] != now[name] {
+			return fmt.Errorf("%w: %s was %s, and is %s", ErrOptions, name, orUnset(then[name]), orUnset(now[name]))
+		}
+	}
+	return nil
+}
+
+func orUnset(setting string) string {
+	if setting == "" {
+		return "not set"
+	}
+	return setting
+}
+
+func (s *Store) claim() error {
+	if s == nil || s.cellar == nil {
+		return errors.New("disk: the Store does not come from Open")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.lock == nil:
+		return s.explain(errClosed)
+	case s.busy:
+		return s.explain(fmt.Errorf("%w by another call of Verify", ErrInUse))
+	}
+	s.busy = true
+	return nil
+}
+
+func (s *Store) release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.busy = false
+}
+
+// write stores a checkpoint, unless the directory has been given up.
+func (s *Store) write(c *checkpoint) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lock == nil {
+		return errClosed
+	}
+	return writeRecord(s.dir, checkpointFile, c)
+}
+
+var errClosed = errors.New("the store is closed")
+
+// explain names the directory, and says what to do.
+func (s *Store) explain(err error) error {
+	if isFull(err) {
+		err = fmt.Errorf("%w: %w", ErrFull, err)
+	}
+	fix := ""
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrFull):
+		fix = "\nfix: make room, or move the directory, and run again: the search goes on from its last checkpoint"
+	case errors.Is(err, ErrChanged), errors.Is(err, ErrOptions), errors.Is(err, ErrDamaged):
+		fix = "\nfix: to start anew, delete the directory or name another"
+	}
+	return fmt.Errorf("store %s: %w%s", s.dir, err, fix)
+}

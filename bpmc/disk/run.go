@@ -1,0 +1,204 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/plait-go/plait/internal/memory"
+	"github.com/plait-go/plait/internal/packed"
+	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/internal/sorted"
+	"github.com/plait-go/plait/internal/spill"
+	"github.com/plait-go/plait/internal/stored"
+)
+
+// A run is the part of a search that one call of Verify does.
+type run struct {
+	*checkpoint
+	store  *Store
+	model  *packed.Model
+	shelf  *sorted.Shelf
+	engine *spill.Engine
+	due    time.Time // of the next checkpoint
+}
+
+// checkpointAfter returns the wait after a checkpoint that took the given time, so
+// that checkpoints take a twentieth of a search at most. Tests shorten it.
+var checkpointAfter = func(took time.Duration) time.Duration { return max(time.Second, 20*took) }
+
+// Reach implements stored.Search.
+func (r *run) Reach(ctx context.Context, m *packed.Model, opts search.Options) (stored.Outcome, error) {
+	left := r.divide(opts.MaxMemory)
+	out := stored.Outcome{Memory: left, Cycles: r}
+	if r.model = m; r.Position != nil {
+		m.Adopt(&r.Legend)
+		m.Cover(&r.Covered)
+	}
+	r.engine = spill.New(m, r.shelf, opts.Workers, left)
+	if err := r.begin(); err != nil {
+		return out, r.store.explain(err)
+	}
+	peak, err := r.search(ctx, opts)
+	out.Result, out.Pruned = r.Position.Result(), r.Position.Behind.Plus(r.Position.Ahead).Pruned
+	if out.Bytes = peak; err == nil && r.Position.Found {
+		out.Found, err = r.engine.Path(ctx, &r.Position.Levels, opts.Stop)
+	}
+	if cut := cutOf(ctx, err); cut != search.NotCut {
+		out.Cut, err = cut, nil
+	}
+	return out, r.store.explain(err)
+}
+
+// divide takes the store's share of the memory limit, and returns the rest. What is
+// on the heap counts twice, for the collector lets as much again lie unused.
+func (r *run) divide(limit int64) (left int64) {
+	if limit == 0 {
+		limit = memory.DefaultLimit()
+	}
+	shelf, window := max(limit/16, 1<<16), limit/16
+	r.shelf = sorted.NewShelf(r.store.cellar, shelf, r.NextKey)
+	r.store.cellar.setWindow(window)
+	// Opening Badger reads its last file, so two windows can be resident.
+	return max(limit-2*shelf-2*window-2*badgerBytes, limit/2, 1)
+}
+
+// begin writes the first checkpoint, or checks the pages that the last one names and
+// deletes the others.
+func (r *run) begin() (err error) {
+	if r.due = time.Now().Add(checkpointAfter(0)); r.Position == nil {
+		if r.Position, err = r.engine.Start(); err != nil {
+			return err
+		}
+		return r.save()
+	}
+	named := map[int64]bool{}
+	var lost error
+	check := func(ref sorted.Ref) {
+		if !named[ref.At] && lost == nil {
+			named[ref.At] = true
+			_, lost = r.shelf.Get(ref)
+		}
+	}
+	for _, hull := range r.Hulls {
+		hull.States.EachRef(check)
+	}
+	if err := r.Position.EachRef(r.shelf, check); err != nil || lost != nil {
+		return errors.Join(lost, err)
+	}
+	keys, err := r.store.cellar.keys()
+	if err != nil {
+		return err
+	}
+	return r.store.cellar.delete(slices.DeleteFunc(keys, func(key int64) bool { return named[key] }))
+}
+
+// search goes on to the end, and returns the most memory that it held.
+func (r *run) search(ctx context.Context, opts search.Options) (peak int64, err error) {
+	if r.Position.Over {
+		return 0, nil
+	}
+	s := r.engine.Resume(r.Position, spill.Bounds{Stop: opts.Stop, MaxStates: opts.MaxStates, MaxDepth: opts.MaxDepth})
+	defer s.Close()
+	start := time.Now()
+	nextReport := start.Add(time.Second)
+	for !s.Over && err == nil {
+		err = s.Step(ctx)
+		if err != nil && cutOf(ctx, err) == search.NotCut {
+			return 0, err
+		}
+		now := time.Now()
+		if peak = max(peak, s.Peak()+r.shelf.Bytes()); opts.Progress != nil && now.After(nextReport) {
+			stats := s.Result().Stats
+			stats.Bytes, stats.Elapsed, nextReport = peak, now.Sub(start), now.Add(time.Second)
+			opts.Progress(stats)
+		}
+		if s.Over || err != nil || now.After(r.due) {
+			if err := s.Settle(); err != nil {
+				return 0, err
+			}
+			if err := r.save(); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return peak, err
+}
+
+func cutOf(ctx context.Context, err error) search.Cut {
+	switch {
+	case errors.Is(err, memory.ErrExhausted):
+		return search.ByMemory
+	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+		return search.ByContext
+	}
+	return search.NotCut
+}
+
+// save makes a checkpoint: first the pages, then the file that names them, and only
+// then the deletion of what the one before named.
+func (r *run) save() error {
+	start, cellar := time.Now(), r.store.cellar
+	next, dropped, err := r.shelf.Flush()
+	if err == nil {
+		err = cellar.sync()
+	}
+	if r.NextKey = next; err == nil {
+		err = r.record()
+	}
+	if err == nil {
+		err = cellar.delete(dropped)
+	}
+	r.due = time.Now().Add(checkpointAfter(time.Since(start)))
+	return err
+}
+
+func (r *run) record() error {
+	r.Legend, r.Covered = r.model.Legend(), r.model.Covered()
+	return r.store.write(r.checkpoint)
+}
+
+// Begun implements stored.Cycles.
+func (r *run) Begun() bool { return len(r.Hulls) > 0 }
+
+// Exists implements stored.Cycles.
+func (r *run) Exists(ctx context.Context, key string, q spill.Query) (bool, error) {
+	var err error
+	hull := r.Hulls[key]
+	if hull == nil {
+		if hull, err = r.engine.NewHull(ctx, r.Position, q); err != nil {
+			return false, r.store.explain(err)
+		}
+		if r.Hulls == nil {
+			r.Hulls = map[string]*spill.Hull{}
+		}
+		r.Hulls[key] = hull
+	}
+	for err == nil && !hull.Tight(q) {
+		if time.Now().After(r.due) {
+			if err := r.save(); err != nil {
+				return false, r.store.explain(err)
+			}
+		}
+		err = r.engine.Narrow(ctx, hull, q)
+	}
+	if err == nil || cutOf(ctx, err) != search.NotCut {
+		if err := r.save(); err != nil {
+			return false, r.store.explain(err)
+		}
+	}
+	return len(hull.States) > 0, r.store.explain(err)
+}
+
+// Lasso implements stored.Cycles.
+func (r *run) Lasso(ctx context.Context, key string, q spill.Query) (*spill.Lasso, error) {
+	lasso, err := r.engine.Lasso(ctx, r.Position, r.Hulls[key], q)
+	return lasso, r.store.explain(err)
+}
+
+// End implements stored.Search.
+func (r *run) End() error {
+	defer r.store.release()
+	return r.store.explain(r.store.cellar.rest())
+}
