@@ -25,6 +25,9 @@ type Options struct {
 	// MaxMemory is in bytes. The default is three quarters of what the machine or
 	// its cgroup has free.
 	MaxMemory int64
+	// Store, from disk.Open, lets Verify go on past MaxMemory, and resume after it
+	// was stopped or killed. The search is then breadth first.
+	Store Store
 
 	// LTL lists properties that every fair run must have; each gets its own verdict.
 	// An atom is [Happens], [Holds], or a name: that of a proposition, of an event

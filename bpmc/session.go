@@ -1,6 +1,7 @@
 package bpmc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/plait-go/plait/internal/learn"
 	"github.com/plait-go/plait/internal/packed"
 	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/internal/stored"
 	"github.com/plait-go/plait/internal/value"
 )
 
@@ -21,6 +23,8 @@ type session struct {
 	tables  *learn.Tables
 	auditor *learn.Auditor
 	model   *packed.Model
+	store   Store
+	stored  stored.Search // what store has resumed
 
 	mu     sync.Mutex
 	latest search.Stats // of the last progress report
@@ -48,8 +52,13 @@ func (c cutShort) Unwrap() error { return c.error }
 // that may run b-threads. It gives up on a b-thread that spins once ctx is done.
 func within[T any](ctx context.Context, s *session, check func() (T, error)) (T, error) {
 	answers := make(chan T, 1)
-	err := s.tables.Host.Do(ctx, func() error {
+	err := s.tables.Host.Do(ctx, func() (err error) {
 		defer s.tables.Close()
+		if err := s.resume(ctx); err != nil {
+			return err
+		} else if s.stored != nil {
+			defer func() { err = cmp.Or(err, s.stored.End()) }()
+		}
 		if err := s.prepare(ctx); err != nil {
 			return err
 		}
@@ -155,7 +164,7 @@ func (s *session) reason(ctx context.Context, cut search.Cut) string {
 }
 
 // learningShows reports whether the order in which the tables were learned, which
-// several workers leave to chance, can show in the order of a state's transitions.
+// several workers or a store leave to chance, can show in the order of a state's transitions.
 func (s *session) learningShows() bool {
-	return s.opts.engine().Workers > 1 && (s.tables.Reordered || len(s.tables.Threads) > len(s.tables.Own()))
+	return (s.opts.engine().Workers > 1 || s.store != nil) && (s.tables.Reordered || len(s.tables.Threads) > len(s.tables.Own()))
 }

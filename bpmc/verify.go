@@ -18,7 +18,12 @@ import (
 // memory limit or the end of ctx is no error: unless a violation was found, the
 // verdict is then Incomplete, with the reason.
 func Verify(ctx context.Context, p *bp.Program, opts Options) (Result, error) {
-	res, err := answer(ctx, p, opts, func(s *session) (Result, error) { return s.verify(ctx) })
+	res, err := answer(ctx, p, opts, func(s *session) (Result, error) {
+		if s.stored != nil && s.model.Runaway == nil {
+			return s.verifyStored(ctx)
+		}
+		return s.verify(ctx)
+	})
 	return withProperties(res, err, opts)
 }
 
@@ -27,7 +32,7 @@ func answer(ctx context.Context, p *bp.Program, opts Options, check func(*sessio
 	start := time.Now()
 	s, res, err := answerOnce(ctx, p, opts, check)
 	if res.Verdict == Violated && s.learningShows() {
-		opts.Workers = 1
+		opts.Workers, opts.Store = 1, nil
 		if _, alone, err := answerOnce(ctx, p, opts, check); err == nil && alone.Verdict == Violated {
 			res = alone
 		}
@@ -44,6 +49,7 @@ func answerOnce(ctx context.Context, p *bp.Program, opts Options, check func(*se
 	if err != nil {
 		return nil, Result{}, err
 	}
+	s.store = opts.Store
 	res, err := within(ctx, s, func() (Result, error) { return check(s) })
 	if cut, ok := errors.AsType[cutShort](err); ok {
 		s.mu.Lock()

@@ -35,8 +35,11 @@ const (
 	spareBytes = 32 << 20
 )
 
-// freeBytes is a variable so that tests can fill the disk.
-var freeBytes = diskFree
+// These are variables for the tests' sake.
+var (
+	freeBytes       = diskFree
+	minWindow int64 = 8 << 20
+)
 
 func newCellar(dir string) (*cellar, error) {
 	s, err := readSeal(dir)
@@ -56,7 +59,7 @@ func (c *cellar) options() badger.Options {
 func (c *cellar) setWindow(bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.window = min(max(bytes, 8<<20), 512<<20)
+	c.window = min(max(bytes, minWindow), 512<<20)
 }
 
 // use calls f with Badger open, and room for the given number of bytes.

@@ -1,0 +1,232 @@
+package disk_test
+
+import (
+	"errors"
+	"flag"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/bpmc"
+	"github.com/plait-go/plait/bpmc/disk"
+)
+
+// files returns the contents of every file under dir, by its path there.
+func files(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	contents := map[string]string{}
+	check(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, path))
+		contents[path] = string(data)
+		return err
+	}))
+	return contents
+}
+
+func check(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func refused(t *testing.T, dir string, p *bp.Program, opts bpmc.Options, want error, says string) {
+	t.Helper()
+	before := files(t, dir)
+	if res, err := verifyIn(t.Context(), dir, p, opts); !errors.Is(err, want) || !strings.Contains(err.Error(), says) {
+		t.Errorf("got %v, %v; want %v, saying %q", res, err, want, says)
+	}
+	if !maps.Equal(files(t, dir), before) {
+		t.Error("the directory has changed")
+	}
+}
+
+// A variant is a small change to a program.
+type variant struct {
+	name, label, proposition, child string
+	priority, epsilon               float64
+	hot, extra, noBlock             bool
+	hears                           int
+	event                           bp.Event
+}
+
+// sample has a bit of everything that a log holds. The stored directories hold its
+// search, so what it does must not change.
+func sample(v variant) *bp.Program {
+	p := counters(4, 9, true, nil)
+	p.SetEpsilon(v.epsilon)
+	if v.event == nil {
+		v.event = int64(7)
+	}
+	pointer := &Tick{-1} // a new address each time
+	p.Add("watcher"+v.name, func(t *bp.Thread) {
+		t.Sync(bp.WaitFor(bp.Where(func(tick Tick) bool { return tick.Counter == v.hears })))
+		t.Label("heard"+v.label, []int{1, 2})
+		if t.Holds("awake" + v.proposition); v.hot {
+			t.MarkHot()
+		}
+		blocked := []bp.Event{Tick{1}}
+		if v.noBlock {
+			blocked = nil
+		}
+		t.Sync(bp.Request(v.event), bp.Fallback("else"), bp.Block(blocked...))
+		t.Spawn("child"+v.child, func(t *bp.Thread) {
+			bp.Loop(t, 0, func(i int) (int, bool) {
+				t.Sync(bp.Request(pointer), bp.Interrupt(Tick{2}))
+				return i + 1, i < 1
+			})
+		})
+	}, bp.Priority(v.priority))
+	if v.extra {
+		p.Add("extra", func(*bp.Thread) {})
+	}
+	return p
+}
+
+func finished(t *testing.T) string {
+	dir := t.TempDir()
+	if res, err := verifyIn(t.Context(), dir, sample(variant{}), bpmc.Options{}); err != nil || res.Verdict != bpmc.Verified {
+		t.Fatalf("got %v, %v", res, err)
+	}
+	return dir
+}
+
+func TestAFinishedSearchNeverAnswersForAnotherProgram(t *testing.T) {
+	dir := finished(t)
+	for says, v := range map[string]variant{
+		`b-thread 5 was "watcher", and is "watcher2"`:             {name: "2"},
+		`is "watcher" of priority 1`:                              {priority: 1},
+		"its epsilon was 0, and is 0.5":                           {epsilon: 0.5},
+		"it had 5 b-threads, and has 6":                           {extra: true},
+		`"watcher" has a set that holds other events`:             {hears: 3},
+		`"watcher" does something else on Tick{Counter:0}`:        {label: "!"},
+		`does something else on Tick{Counter:0}`:                  {proposition: "!"},
+		`something else on Tick{Counter:0}`:                       {hot: true},
+		`else on Tick{Counter:0}`:                                 {noBlock: true},
+		`on Tick{Counter:0}`:                                      {event: int32(7)},
+		`"watcher" does something else on int64(7), where it is `: {child: "2"},
+	} {
+		refused(t, dir, sample(v), bpmc.Options{}, disk.ErrChanged, says)
+	}
+}
+
+func TestOtherOptionsAreRefused(t *testing.T) {
+	dir := finished(t)
+	for says, opts := range map[string]bpmc.Options{
+		"MaxDepth was not set, and is 5":               {MaxDepth: 5},
+		"MaxStates was not set, and is 5":              {MaxStates: 5},
+		"HotPerThread was not set, and is true":        {HotPerThread: true},
+		"PartialDeadlock was not set, and is true":     {PartialDeadlock: true},
+		"Fairness was not set, and is Weak(Is[Tick])":  {Fairness: []bpmc.Fair{bpmc.Weak(bp.Is[Tick]())}},
+		"Limits.Spawned was not set, and is 5\nfix: t": {Limits: bpmc.Limits{Spawned: 5}},
+	} {
+		refused(t, dir, sample(variant{}), opts, disk.ErrOptions, says)
+	}
+	sameAsInMemory(t, dir, sample(variant{}), bpmc.Options{Workers: 3, Strategy: bpmc.BFS, MaxMemory: 1 << 30})
+}
+
+func TestAResumedSearchAuditsAgain(t *testing.T) {
+	// The label hides the count, so every answer in the log is the same.
+	program := func(stopAt int) *bp.Program {
+		p := bp.New()
+		p.Add("liar", func(t *bp.Thread) {
+			for i := 0; i != stopAt; i++ {
+				t.Label()
+				t.Sync(bp.Request("go"))
+			}
+		})
+		return p
+	}
+	dir := t.TempDir()
+	sameAsInMemory(t, dir, program(-1), bpmc.Options{})
+	refused(t, dir, program(500), bpmc.Options{}, bpmc.ErrUnfaithful, "liar")
+}
+
+func TestDamageIsRefused(t *testing.T) {
+	whole := finished(t)
+	damages := map[string]func(path string, data []byte) error{
+		"lost":      func(path string, _ []byte) error { return os.Remove(path) },
+		"cut short": func(path string, data []byte) error { return os.WriteFile(path, data[:len(data)/2], 0o666) },
+		"changed": func(path string, data []byte) error {
+			data[len(data)*2/3] ^= 1
+			return os.WriteFile(path, data, 0o666)
+		},
+	}
+	all := files(t, whole)
+	if len(all) < 6 {
+		t.Fatalf("there are only %d files", len(all))
+	}
+	for name, data := range all {
+		for kind, damage := range damages {
+			t.Run(name+" "+kind, func(t *testing.T) {
+				dir := t.TempDir()
+				check(t, os.CopyFS(dir, os.DirFS(whole)))
+				check(t, damage(filepath.Join(dir, name), []byte(data)))
+				refused(t, dir, sample(variant{}), bpmc.Options{}, disk.ErrDamaged, filepath.Base(name))
+			})
+		}
+	}
+	check(t, errors.Join(os.RemoveAll(filepath.Join(whole, "pages")), os.Remove(filepath.Join(whole, "seal"))))
+	refused(t, whole, sample(variant{}), bpmc.Options{}, disk.ErrDamaged, "a page of states is missing")
+}
+
+func TestOtherDirectoriesAreRefused(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, "thesis.tex"), nil, 0o666))
+	refused(t, dir, sample(variant{}), bpmc.Options{}, disk.ErrFormat, "holds thesis.tex")
+	check(t, os.WriteFile(filepath.Join(dir, "checkpoint"), []byte("plait store 2 and more\n"), 0o666))
+	refused(t, dir, sample(variant{}), bpmc.Options{}, disk.ErrFormat, "it has version 2")
+}
+
+func TestADirectoryHasOneUser(t *testing.T) {
+	dir := t.TempDir()
+	store, err := disk.Open(dir)
+	check(t, err)
+	refused(t, dir, sample(variant{}), bpmc.Options{}, disk.ErrInUse, "another process")
+
+	opts, inner := bpmc.Options{Store: store}, make(chan error, 1)
+	outer := counters(1, 1, false, func(*bp.Thread, int, int) {
+		if len(inner) == 0 {
+			_, err := bpmc.Verify(t.Context(), sample(variant{}), opts)
+			inner <- err
+		}
+	})
+	if _, err := bpmc.Verify(t.Context(), outer, opts); err != nil || !errors.Is(<-inner, disk.ErrInUse) {
+		t.Errorf("two calls of Verify shared a store: %v", err)
+	}
+	check(t, errors.Join(store.Close(), store.Close()))
+	if _, err := bpmc.Verify(t.Context(), outer, opts); err == nil || !strings.Contains(err.Error(), "closed") {
+		t.Errorf("with a closed store: %v", err)
+	}
+}
+
+var addFormat = flag.String("add-format", "", "store half a search in this new directory under testdata")
+
+// The directories under testdata are never written again. If this test fails, a
+// change has broken users' stored searches: undo it, or raise the format's version
+// and go on reading the old one.
+func TestDirectoriesOfEarlierReleasesOpen(t *testing.T) {
+	if *addFormat != "" {
+		stopAtCheckpoint(t, filepath.Join("testdata", *addFormat), sample(variant{}), bpmc.Options{}, 45)
+	}
+	dirs, _ := filepath.Glob("testdata/format*")
+	if len(dirs) == 0 {
+		t.Fatal("there is no stored directory")
+	}
+	for _, stored := range dirs {
+		dir := t.TempDir()
+		check(t, os.CopyFS(dir, os.DirFS(stored)))
+		if before := statesIn(t, dir); before < 10_000 || strings.Contains(files(t, dir)["checkpoint"], `"over"`) {
+			t.Errorf("%s holds %d states, and not half a search", stored, before)
+		}
+		if res := sameAsInMemory(t, dir, sample(variant{}), bpmc.Options{}); res.Verdict != bpmc.Verified {
+			t.Errorf("%s: %v", stored, res)
+		}
+	}
+}
