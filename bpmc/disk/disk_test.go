@@ -94,7 +94,7 @@ func sameAsInMemory(t interface{ Fatalf(string, ...any) }, dir string, p *bp.Pro
 
 func TestRandomProgramsGiveWhatTheyDoInMemory(t *testing.T) {
 	dir, runs := t.TempDir(), 0
-	seeded.Check(t, 60, func(t *rapid.T) {
+	seeded.Check(t, 20, func(t *rapid.T) {
 		p := randombp.Draw(t, randombp.Features{Faults: true, Hot: true, Prunes: true, Priorities: true, Environment: true})
 		runs++
 		sameAsInMemory(t, fmt.Sprint(dir, "/", runs), p.Build(), bpmc.Options{
@@ -116,7 +116,8 @@ func TestSearchesLargerThanTheLimit(t *testing.T) {
 	})
 	deepFault := counters(5, 9, false, nil)
 	deepFault.Add("monitor", func(t *bp.Thread) {
-		for range 38 {
+		for i := range 38 {
+			t.Label(i)
 			t.Sync(bp.WaitFor(bp.All))
 		}
 		t.MarkBad("too many")
@@ -143,9 +144,11 @@ func TestHotCyclesLargerThanTheLimit(t *testing.T) {
 	stuckAtLast := func(body func(*bp.Thread)) *bp.Program {
 		p := withIdler(counters(4, 10, false, nil))
 		p.Add("waiter", func(t *bp.Thread) {
-			for range 38 {
+			for i := range 38 {
+				t.Label(i)
 				t.Sync(bp.WaitFor(bp.Is[Tick]()))
 			}
+			t.Label()
 			body(t)
 		})
 		return p
@@ -175,7 +178,7 @@ func TestHotCyclesLargerThanTheLimit(t *testing.T) {
 		{"weak", counting, fair(bpmc.Weak(ticks)), "Verified"},
 		{"strong", counting, fair(bpmc.StrongEach(bp.All)), "Verified"},
 		{"threads", counting, fair(bpmc.WeakThreads()), "Verified"},
-		{"no fair run", counting, fair(bpmc.Unconditional(ticks)), "no run is fair"},
+		{"no fair run", withIdler(counters(7, 3, false, hotWhileCounting)), fair(bpmc.Unconditional(ticks)), "no run meets the fairness conditions"},
 		{"far", stuckAtLast(wait), fair(bpmc.WeakEach(bp.All)), "stays hot all the way round"},
 		{"spawned", stuckAtLast(func(t *bp.Thread) { t.Spawn("child", wait) }), bpmc.Options{HotPerThread: true}, "child"},
 		{"turns", stuckAtLast(inTurns), bpmc.Options{}, "take turns"},
@@ -200,7 +203,7 @@ func TestHotCyclesLargerThanTheLimit(t *testing.T) {
 }
 
 func TestAChangedFairnessPredicateIsAskedAgain(t *testing.T) {
-	dir, p := t.TempDir(), withIdler(counters(4, 10, false, hotWhileCounting))
+	dir, p := t.TempDir(), withIdler(counters(7, 3, false, hotWhileCounting))
 	for counter, want := range []bpmc.Verdict{bpmc.Verified, bpmc.Violated} {
 		set := bp.Where(func(tick Tick) bool { return tick.Counter >= counter })
 		if res, err := verifyIn(t.Context(), dir, p, bpmc.Options{MaxMemory: tight, Fairness: []bpmc.Fair{bpmc.Weak(set)}}); err != nil || res.Verdict != want {

@@ -1,6 +1,7 @@
 package disk_test
 
 import (
+	"archive/zip"
 	"errors"
 	"flag"
 	"io/fs"
@@ -206,27 +207,29 @@ func TestADirectoryHasOneUser(t *testing.T) {
 	}
 }
 
-var addFormat = flag.String("add-format", "", "store half a search in this new directory under testdata")
+var addFormat = flag.String("add-format", "", "store half a search in this directory, to be zipped into testdata")
 
-// The directories under testdata are never written again. If this test fails, a
-// change has broken users' stored searches: undo it, or raise the format's version
-// and go on reading the old one.
+// The directories in testdata are never written again. If this test fails, a change
+// has broken users' stored searches: undo it, or raise the format's version and go
+// on reading the old one.
 func TestDirectoriesOfEarlierReleasesOpen(t *testing.T) {
 	if *addFormat != "" {
-		stopAtCheckpoint(t, filepath.Join("testdata", *addFormat), sample(variant{}), bpmc.Options{}, 45)
+		stopAtCheckpoint(t, *addFormat, sample(variant{}), bpmc.Options{}, 45)
 	}
-	dirs, _ := filepath.Glob("testdata/format*")
-	if len(dirs) == 0 {
+	archives, _ := filepath.Glob("testdata/format*.zip")
+	if len(archives) == 0 {
 		t.Fatal("there is no stored directory")
 	}
-	for _, stored := range dirs {
+	for _, name := range archives {
+		archive, err := zip.OpenReader(name)
+		check(t, err)
 		dir := t.TempDir()
-		check(t, os.CopyFS(dir, os.DirFS(stored)))
-		if before := statesIn(t, dir); before < 10_000 || strings.Contains(files(t, dir)["checkpoint"], `"over"`) {
-			t.Errorf("%s holds %d states, and not half a search", stored, before)
+		check(t, errors.Join(os.CopyFS(dir, archive), archive.Close()))
+		if before := progressIn(t, dir).Position; before.States < 10_000 || before.Over {
+			t.Errorf("%s holds %+v, and not half a search", name, before)
 		}
 		if res := sameAsInMemory(t, dir, sample(variant{}), bpmc.Options{}); res.Verdict != bpmc.Verified {
-			t.Errorf("%s: %v", stored, res)
+			t.Errorf("%s: %v", name, res)
 		}
 	}
 }

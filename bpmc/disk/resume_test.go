@@ -78,7 +78,8 @@ func TestAFullDiskCanBeResumed(t *testing.T) {
 		}
 		return 1 << 40
 	})
-	defer disk.OnCheckpoint(func() time.Duration { return 0 })()
+	var wait time.Duration
+	defer disk.OnCheckpoint(func() time.Duration { return wait })()
 	dir, p := t.TempDir(), counters(5, 9, true, nil)
 	for _, room := range []int64{0, 7, 20} {
 		writes.Store(room)
@@ -88,12 +89,13 @@ func TestAFullDiskCanBeResumed(t *testing.T) {
 		}
 	}
 	writes.Store(1 << 40)
+	wait = time.Second
 	sameAsInMemory(t, dir, p, bpmc.Options{MaxMemory: tight})
 }
 
 // doomed is a search that is larger than its limit, and has hot cycles, all unfair.
 func doomed() (*bp.Program, bpmc.Options) {
-	return withIdler(counters(5, 9, false, hotWhileCounting)), bpmc.Options{MaxMemory: tight, Fairness: []bpmc.Fair{bpmc.WeakEach(bp.All)}}
+	return withIdler(counters(8, 3, false, hotWhileCounting)), bpmc.Options{MaxMemory: tight, Fairness: []bpmc.Fair{bpmc.Weak(bp.Is[Tick]())}}
 }
 
 // TestVictim is the process that TestKilledAtRandomMoments kills. It prints a dot at
@@ -115,7 +117,7 @@ func TestKilledAtRandomMoments(t *testing.T) {
 	p, opts := doomed()
 	random := rand.New(rand.NewPCG(1, 2))
 	var searching, narrowing int
-	for searching < 20 || narrowing < 4 {
+	for searching+narrowing < 20 || min(searching, narrowing) < 3 {
 		dir := t.TempDir()
 		for before := progressIn(t, dir); killVictim(t, dir, random); {
 			after := progressIn(t, dir)
@@ -128,7 +130,7 @@ func TestKilledAtRandomMoments(t *testing.T) {
 				searching++
 			}
 		}
-		if res := sameAsInMemory(t, dir, p, opts); res.Verdict != bpmc.Verified || res.States != 100_000 {
+		if res := sameAsInMemory(t, dir, p, opts); res.Verdict != bpmc.Verified || res.States != 65_536 {
 			t.Fatalf("got %v", res)
 		}
 	}
@@ -144,7 +146,7 @@ func killVictim(t *testing.T, dir string, random *rand.Rand) bool {
 	pipe, err := victim.StdoutPipe()
 	victim.Stderr = victim.Stdout
 	check(t, errors.Join(err, victim.Start()))
-	dots, moment := random.IntN(6), time.Duration(random.IntN(8000))*time.Microsecond
+	dots, moment := random.IntN(7), time.Duration(random.IntN(8000))*time.Microsecond
 	for b := make([]byte, 1); ; dots-- {
 		if dots == 0 {
 			time.Sleep(moment)

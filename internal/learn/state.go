@@ -16,7 +16,7 @@ type State []*Local
 type Flags = search.Flags
 
 // The flags. Of Panic, Bad, PrunedNext, Deadlock and HotEnd a state has only the
-// first that applies.
+// first that applies. Their values are part of the stored format.
 const (
 	Panic Flags = 1 << iota
 	Bad

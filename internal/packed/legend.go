@@ -37,7 +37,7 @@ func (m *Model) named(name LocalName) *learn.Local { return m.Tables.Threads[nam
 // for every local state that is known.
 func (m *Model) Legend() Legend {
 	for i, table := range m.Tables.Own() {
-		m.layout.fit(i, int32(len(table.Locals)-1))
+		m.fit(i, int32(len(table.Locals)-1))
 	}
 	legend := Legend{Log: m.Tables.Log()}
 	for _, segments := range m.layout.fields {
@@ -57,12 +57,11 @@ func (m *Model) Legend() Legend {
 	return legend
 }
 
-// Adopt makes a new model pack states as a legend says. The tables must have
+// Adopt makes a model that has no expander yet pack states as a legend says. The tables must have
 // replayed its log, and may have learned more since.
 func (m *Model) Adopt(legend *Legend) {
 	initial := m.Unpack(m.initial, nil)
 	m.layout = layoutOf(legend.Fields)
-	clear(m.rows)
 	m.crowds, m.crowdOf = []learn.State{nil}, map[string]int32{"": 0}
 	for _, names := range legend.Crowds {
 		var crowd learn.State
@@ -70,12 +69,6 @@ func (m *Model) Adopt(legend *Legend) {
 			crowd = append(crowd, m.named(name))
 		}
 		m.internCrowd(crowd)
-	}
-	// The legend's states may hold local states that this model has never packed.
-	for i, table := range m.Tables.Own() {
-		m.rows[i] = slices.Repeat([]row{{slots: noMoves}}, len(table.Locals))
-		m.layout.fit(i, int32(len(table.Locals)-1))
-		m.bytes.Add(int64(len(table.Locals)) * 64)
 	}
 	m.initial = m.Pack(initial, nil)
 }
@@ -93,7 +86,6 @@ func layoutOf(fields [][]Span) *layout {
 			}
 			l.used[s.Word], at = max(l.used[s.Word], s.Shift+s.Bits), at+s.Bits
 		}
-		l.extra = append(l.extra, l.fields[field][1:]...)
 	}
 	return l
 }

@@ -124,7 +124,7 @@ func crowdKey(crowd learn.State) (key []byte) {
 }
 
 func (m *Model) hasCrowd(state learn.State) bool {
-	_, known := m.crowdOf[string(crowdKey(state[len(m.rows):]))]
+	_, known := m.crowdOf[string(crowdKey(state[m.own:]))]
 	return known
 }
 
