@@ -23,8 +23,7 @@ type session struct {
 	tables  *learn.Tables
 	auditor *learn.Auditor
 	model   *packed.Model
-	store   Store
-	stored  stored.Search // what store has resumed
+	stored  stored.Search // nil without a store
 
 	mu     sync.Mutex
 	latest search.Stats // of the last progress report
@@ -166,5 +165,5 @@ func (s *session) reason(ctx context.Context, cut search.Cut) string {
 // learningShows reports whether the order in which the tables were learned, which
 // several workers or a store leave to chance, can show in the order of a state's transitions.
 func (s *session) learningShows() bool {
-	return (s.opts.engine().Workers > 1 || s.store != nil) && (s.tables.Reordered || len(s.tables.Threads) > len(s.tables.Own()))
+	return (s.opts.engine().Workers > 1 || s.stored != nil) && (s.tables.Reordered || len(s.tables.Threads) > len(s.tables.Own()))
 }

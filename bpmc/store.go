@@ -13,8 +13,11 @@ import (
 )
 
 // A Store keeps the states of [Verify] where they can outgrow memory and outlive the
-// process. Package bpmc/disk has one.
+// process. Package bpmc/disk has one. The other checks run in memory, and leave it alone.
 type Store interface{ stored.Store }
+
+// A verifyStore is Options.Store once Verify has claimed it. A session uses no other.
+type verifyStore struct{ Store }
 
 // settings are what a stored search must be resumed with. They are part of the
 // stored format: an option that has its zero value is left out.
@@ -46,9 +49,9 @@ func asSet[T fmt.Stringer](list []T) string {
 
 // resume has the tables learn again what the store's search had learned.
 func (s *session) resume(ctx context.Context) (err error) {
-	if s.store != nil {
+	if store, ok := s.opts.Store.(verifyStore); ok && store.Store != nil {
 		s.tables.KeepLog()
-		s.stored, err = s.store.Resume(ctx, s.tables, s.opts.settings())
+		s.stored, err = store.Resume(ctx, s.tables, s.opts.settings())
 	}
 	return err
 }
@@ -76,7 +79,10 @@ func (s *session) verifyStored(ctx context.Context) (Result, error) {
 	if res, err = s.judgeStored(ctx, res, out); err != nil || unchecked == "" {
 		return res, err
 	}
-	if res.Properties = undecided(s.opts.LTL, unchecked); res.Verdict == Verified {
+	for _, f := range s.opts.LTL {
+		res.Properties = append(res.Properties, PropertyResult{Formula: f, Reason: unchecked})
+	}
+	if res.Verdict == Verified {
 		res.Verdict, res.Reason = Incomplete, unchecked
 	}
 	return res, nil

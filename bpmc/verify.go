@@ -18,6 +18,7 @@ import (
 // memory limit or the end of ctx is no error: unless a violation was found, the
 // verdict is then Incomplete, with the reason.
 func Verify(ctx context.Context, p *bp.Program, opts Options) (Result, error) {
+	opts.Store = verifyStore{opts.Store}
 	res, err := answer(ctx, p, opts, func(s *session) (Result, error) {
 		if s.stored != nil && s.model.Runaway == nil {
 			return s.verifyStored(ctx)
@@ -49,7 +50,6 @@ func answerOnce(ctx context.Context, p *bp.Program, opts Options, check func(*se
 	if err != nil {
 		return nil, Result{}, err
 	}
-	s.store = opts.Store
 	res, err := within(ctx, s, func() (Result, error) { return check(s) })
 	if cut, ok := errors.AsType[cutShort](err); ok {
 		s.mu.Lock()
