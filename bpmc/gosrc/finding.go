@@ -180,11 +180,12 @@ func (c *checker) reportBlocked(path []vm.Move, slots []int) {
 func (s *story) blocked(slot int, alive []int) Blocked {
 	m, actor := s.machine, s.witness.Actor(slot)
 	wait := m.Waiting(slot)
-	s.involve(actor)
+	if len(s.waits) == 0 { // the others are in the trace if they have to do with the first
+		s.involve(actor, wait.Objects...)
+	}
 	b := Blocked{Goroutine: s.name(actor), On: vm.ShortName(wait.On), At: s.position(wait.At), Stack: wait.Stack}
 	s.waits[actor] = b
 	for _, holder := range wait.Holders {
-		s.involve(holder)
 		b.HeldBy = append(b.HeldBy, s.name(holder))
 	}
 	for _, writer := range wait.Behind {

@@ -15,8 +15,9 @@ type story struct {
 	*checker
 	witness  *vm.Witness
 	notes    []vm.Note
-	loop     int          // the first note of the cycle, or -1
-	involved map[int]bool // the actors that the finding is about
+	loop     int             // the first note of the cycle, or -1
+	involved map[int]bool    // the actors that the finding is about
+	objects  map[vm.Ref]bool // and what they worked on
 	waits    map[int]Blocked
 	columns  map[int]int // each shown actor's index in the trace
 	trace    trace.Trace
@@ -26,7 +27,8 @@ type story struct {
 func (c *checker) newStory() *story {
 	return &story{
 		checker: c, witness: c.machine.Watch(), loop: -1,
-		involved: map[int]bool{}, waits: map[int]Blocked{}, columns: map[int]int{},
+		involved: map[int]bool{}, objects: map[vm.Ref]bool{},
+		waits: map[int]Blocked{}, columns: map[int]int{},
 	}
 }
 
@@ -56,7 +58,12 @@ func (s *story) gather() {
 	s.notes, s.witness.Notes = append(s.notes, s.witness.Notes...), s.witness.Notes[:0]
 }
 
-func (s *story) involve(actor int) { s.involved[actor] = true }
+func (s *story) involve(actor int, objects ...vm.Ref) {
+	s.involved[actor] = true
+	for _, object := range objects {
+		s.objects[object] = true
+	}
+}
 
 // name calls a goroutine by its number and its function, without the package.
 func (s *story) name(actor int) string {
@@ -81,23 +88,22 @@ func (s *story) position(at vm.Place) trace.Position {
 	return p
 }
 
+// few is how many goroutines a trace shows whatever their part in the finding.
+const few = 6
+
 // widen involves every actor that worked on an object with one that is involved.
-// In a run of few goroutines it involves all.
 func (s *story) widen() {
-	const few = 6
-	objects := map[vm.Ref]bool{}
-	for before := -1; before != len(s.involved)+len(objects); {
-		before = len(s.involved) + len(objects)
+	concerns := func(object vm.Ref) bool { return s.objects[object] }
+	for before := -1; before != len(s.involved)+len(s.objects); {
+		before = len(s.involved) + len(s.objects)
 		for _, n := range s.notes {
-			linked := n.Kind != vm.Spawned && n.Partner >= 0
-			if len(s.witness.Actors) <= few || n.Kind == vm.Announced || objects[n.Object] || linked && s.involved[n.Partner] {
-				s.involve(n.Actor)
-			}
-			if s.involved[n.Actor] && n.Object != 0 {
-				objects[n.Object] = true
-			}
-			if s.involved[n.Actor] && linked {
-				s.involve(n.Partner)
+			met := n.Kind != vm.Spawned && n.Partner >= 0
+			if len(s.witness.Actors) <= few || n.Kind == vm.Announced || s.involved[n.Actor] ||
+				slices.ContainsFunc(n.Objects, concerns) || met && s.involved[n.Partner] {
+				s.involve(n.Actor, n.Objects...)
+				if met {
+					s.involve(n.Partner)
+				}
 			}
 		}
 	}
@@ -114,7 +120,7 @@ func (s *story) tell(title string, ending ...string) *trace.Trace {
 		t.Steps, t.Cycle = s.steps(s.notes[:s.loop]), s.steps(s.notes[s.loop:])
 	}
 	for actor := range s.witness.Actors {
-		if b, ok := s.waits[actor]; ok {
+		if b, ok := s.waits[actor]; ok && (s.involved[actor] || len(s.witness.Actors) <= few) {
 			s.change(t.Steps, actor, trace.Status{WaitFor: []string{b.On}, At: b.At})
 		}
 	}

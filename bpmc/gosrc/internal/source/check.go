@@ -66,7 +66,8 @@ func newChecker(roots []*packages.Package) *checker {
 
 func isStandard(pkg *packages.Package) bool {
 	first, _, _ := strings.Cut(pkg.PkgPath, "/")
-	return pkg.Module == nil && !strings.Contains(first, ".") && !strings.HasPrefix(first, "command-line-arguments")
+	outside := strings.Contains(first, ".") || strings.HasPrefix(first, "command-line-arguments") || first == "_"
+	return pkg.Module == nil && !outside && !strings.Contains(pkg.PkgPath, "/testdata/")
 }
 
 func (c *checker) checkAll(ctx context.Context, roots []*packages.Package) error {

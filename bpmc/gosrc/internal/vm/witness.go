@@ -55,8 +55,8 @@ type Note struct {
 	Kind    NoteKind
 	What    string
 	At      Place
-	// Object is what it was done to, or 0.
-	Object Ref
+	// Objects are what it was done to, with all the channels of a select.
+	Objects []Ref
 }
 
 // A NoteKind sorts notes.
@@ -152,8 +152,12 @@ func (m *Machine) note(kind NoteKind, what string, object Ref) *Note {
 	} else if at.Call != "" && (kind == Chose || kind == Accessed) {
 		what = at.Call + ": " + what
 	}
-	w.Notes = append(w.Notes, Note{w.actor[m.g.slot], -1, kind, what, at, object})
-	return &w.Notes[len(w.Notes)-1]
+	w.Notes = append(w.Notes, Note{w.actor[m.g.slot], -1, kind, what, at, nil})
+	note := &w.Notes[len(w.Notes)-1]
+	if object != 0 {
+		note.Objects = []Ref{object}
+	}
+	return note
 }
 
 func (m *Machine) witnessOperation(what string, object Ref) {
@@ -203,8 +207,9 @@ func (m *Machine) witnessCommunication(op *communication, w way) {
 	if m.witness == nil {
 		return
 	}
+	m.g.top().pc = m.pc - 1 // for awaited
 	if w.index < 0 {
-		m.note(Operated, "select: default", 0)
+		m.note(Operated, "select: default", 0).Objects = m.awaited(m.g)
 		return
 	}
 	c := op.cases[w.index]
@@ -222,8 +227,9 @@ func (m *Machine) witnessCommunication(op *communication, w way) {
 	if note.At.Call == "" && c.pos.IsValid() {
 		note.At.Position = m.position(c.pos)
 	}
-	if w.partner >= 0 {
+	if note.Objects = m.awaited(m.g); w.partner >= 0 {
 		note.Partner = m.witness.actor[w.partner]
+		note.Objects = append(note.Objects, m.awaited(m.goroutines[w.partner])...)
 	}
 }
 
