@@ -37,8 +37,8 @@ type table struct {
 
 const (
 	maxLoad = 0.85
-	// Small tables double. From this many lines on they grow by a quarter,
-	// which keeps a set of words under 12 bytes a key at every size.
+	// Small tables double. From this many lines on they grow by a sixth,
+	// which keeps a set of words within 11 bytes a key at every size.
 	doublingLines = 1 << 17
 )
 
@@ -74,7 +74,7 @@ func (t *table) grow(n int64, perLine int, budget *memory.Budget, move func(*lin
 		if size < doublingLines {
 			size = max(16, 2*size)
 		} else {
-			size += size / 4
+			size += size / 6
 		}
 	}
 	if size == len(oldLines) {
