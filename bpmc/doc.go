@@ -5,6 +5,14 @@
 // under the given [Fair] conditions. The answer is a [Result], whose [Verdict] is
 // Verified only if nothing at all was left out.
 //
+// # Other questions
+//
+// [Options] add LTL properties, partial deadlock and further violations to Verify.
+// [Reaches], [Cheapest], [Nonterminating], [DivergenceFree], [Deterministic],
+// [Satisfies] and [Refines] each check one claim, and [Simulate] looks for violations
+// among too many states to finish. [Sample] and [Cover] make runs to test a real
+// system with, and [Conforms] checks its log.
+//
 // # What counts as the same state
 //
 // A state of the program is a local state of each b-thread. A Sync with a label

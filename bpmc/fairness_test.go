@@ -221,14 +221,14 @@ func (g naiveGraph) hasPartialDeadlock() bool {
 
 func TestFairnessAgreesWithTheNaiveChecker(t *testing.T) {
 	met := map[string]int{}
-	seeded.Check(t, 120, func(t *rapid.T) {
+	seeded.Check(t, 300, func(t *rapid.T) {
 		p, g := drawSmall(t, randombp.Features{Hot: true}, 8)
 		level := rapid.IntRange(0, len(levels)-1).Draw(t, "level")
 		opts := bpmc.Options{Fairness: levels[level : level+1], PartialDeadlock: true, MaxViolations: 100}
 		for e := range randombp.Events {
 			opts.LTL = append(opts.LTL, ltl.Always(ltl.Eventually(bpmc.Happens(e))))
 		}
-		res, err := bpmc.Verify(t.Context(), p.Build(), opts)
+		res, err := bpmc.Verify(brief, p.Build(), opts)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -20,7 +20,7 @@ func formulas(texts ...string) (list []*ltl.Formula) {
 
 func verify(t *testing.T, p *bp.Program, opts bpmc.Options) bpmc.Result {
 	t.Helper()
-	res, err := bpmc.Verify(t.Context(), p, opts)
+	res, err := bpmc.Verify(brief, p, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -209,4 +209,41 @@ func TestAllViolationsUpToACount(t *testing.T) {
 		}
 	}
 	mentions(t, verify(t, p, bpmc.Options{MaxViolations: 5, MaxStates: 3}).String(), "bad state", "there may be more")
+}
+
+func TestPropertiesOfASpawningServerInEveryOrder(t *testing.T) {
+	p := program(server(3, requests("work", "done")))
+	expect(t, p, bpmc.Options{LTL: formulas("[](request -> <>done)"), Fairness: levels[:1]}, "verified 7/13")
+	expect(t, p, bpmc.Options{LTL: formulas("[](request -> X work)")}, "property violated [request request] [request work done]")
+}
+
+func TestNothingIsProvedOfEndlessSpawning(t *testing.T) {
+	p := program(func(t *bp.Thread) {
+		for {
+			t.Label()
+			t.Sync(bp.Request("a", "b"))
+			t.Spawn("idler", func(t *bp.Thread) { t.Sync() })
+		}
+	})
+	opts := bpmc.Options{Limits: bpmc.Limits{Spawned: 10}, LTL: formulas("[](a || b)"), Fairness: levels[:1]}
+	for _, answer := range []string{
+		said(bpmc.Verify(brief, p, opts)), said(bpmc.Reaches(brief, p, ltl.Prop("c"), opts)), said(bpmc.Nonterminating(brief, p, opts)),
+		said(bpmc.DivergenceFree(brief, p, "a", opts)), said(bpmc.Simulate(brief, p, bpmc.Sampling{Runs: 2}, opts)),
+	} {
+		mentions(t, answer, "incomplete: ", `"t0" keeps spawning "idler"`)
+	}
+}
+
+func TestWorkerThatReadsTheServersLatestRequest(t *testing.T) {
+	refuse(t, program(func(t *bp.Thread) {
+		var request bp.Event
+		for {
+			t.Label()
+			request = t.Sync(bp.Request(1, 2))
+			t.Spawn("worker", func(t *bp.Thread) {
+				t.Sync(bp.WaitFor(1, 2))
+				t.Sync(bp.Request(fmt.Sprint("reply ", request)), bp.Block(1, 2))
+			})
+		}
+	}), bpmc.Options{}, bpmc.ErrUnfaithful, `"worker"`)
 }

@@ -61,7 +61,6 @@ type wanderer struct {
 	labels []uint32
 	states search.States
 	flags  search.Flags // of all its states
-	last   search.Flags
 }
 
 func (s *session) newWanderer(how Sampling) *wanderer {
@@ -83,8 +82,7 @@ func (w *wanderer) wander(ctx context.Context) error {
 		if err := w.out.Fill(ctx, w.expander, &here); err != nil {
 			return err
 		}
-		w.last = w.out.Flags[0]
-		w.flags, w.stats.States = w.flags|w.last, w.stats.States+1
+		w.flags, w.stats.States = w.flags|w.out.Flags[0], w.stats.States+1
 		if len(w.out.Labels) == 0 || len(w.labels) == w.how.Steps {
 			return nil
 		}
@@ -197,12 +195,10 @@ func Sample(ctx context.Context, p *bp.Program, how Sampling, opts Options) ([][
 		for range how.Runs {
 			if err := w.wander(ctx); err != nil {
 				return nil, err
-			} else if w.last&broken != 0 {
-				return nil, s.brokenBy(finding{kind: kindOf(w.last), path: w.labels})
 			} else if w.flags&search.Partial != 0 {
 				return nil, s.model.Runaway
-			} else if len(w.labels) == 0 {
-				return nil, s.checkNotVacuous(search.Result{Flags: w.last})
+			} else if len(w.labels) == 0 && w.flags&broken == 0 {
+				return nil, s.checkNotVacuous(search.Result{Flags: w.flags})
 			}
 			run, err := s.replay(w.labels)
 			if err != nil {

@@ -121,7 +121,7 @@ func (s *session) brokenBy(f finding) error {
 	return fmt.Errorf("%w: %v", ErrBroken, v)
 }
 
-// replay runs the real b-threads through some events.
+// replay runs the real b-threads through some events, which must not end in a failure.
 func (s *session) replay(labels []uint32) ([]bp.Event, error) {
 	walk, err := s.tables.NewWalk(false)
 	if err != nil {
@@ -134,6 +134,9 @@ func (s *session) replay(labels []uint32) ([]bp.Event, error) {
 			return nil, err
 		}
 		run[i] = s.tables.Events[e]
+	}
+	if walk.Flags&broken != 0 {
+		return nil, s.brokenBy(finding{kind: kindOf(walk.Flags), path: labels})
 	}
 	return run, nil
 }

@@ -41,7 +41,7 @@ func TestSuitesCoverAllThatCanBeCovered(t *testing.T) {
 	seeded.Check(t, 90, func(t *rapid.T) {
 		p, g := drawSmall(t, randombp.Features{Prunes: true}, 40)
 		criterion := rapid.IntRange(0, 2).Draw(t, "criterion")
-		suite, err := bpmc.Cover(t.Context(), p.Build(), criteria[criterion], bpmc.Options{})
+		suite, err := bpmc.Cover(brief, p.Build(), criteria[criterion], bpmc.Options{})
 		if criterion == 2 && errors.Is(err, bpmc.ErrVacuous) {
 			return
 		} else if err != nil {
@@ -77,17 +77,17 @@ func TestSuitesCoverAllThatCanBeCovered(t *testing.T) {
 
 func TestCoverSaysWhatItLeftOut(t *testing.T) {
 	p := program(requests("a", "b"), always(bp.Block("b")))
-	suite, err := bpmc.Cover(t.Context(), p, bpmc.EachTransition(), bpmc.Options{})
+	suite, err := bpmc.Cover(brief, p, bpmc.EachTransition(), bpmc.Options{})
 	if got := lineNumber.ReplaceAllString(suite.String(), ""); err != nil || got != "1 of 2 goals covered by 1 run, 1 event in all\n  unreachable: t0 (main_test) on b" {
 		t.Errorf("got %s, %v", got, err)
 	}
-	suite, err = bpmc.Cover(t.Context(), program(requests("a", "b", "c")), bpmc.EachEvent(), bpmc.Options{MaxDepth: 1})
+	suite, err = bpmc.Cover(brief, program(requests("a", "b", "c")), bpmc.EachEvent(), bpmc.Options{MaxDepth: 1})
 	if err != nil || suite.Unreachable != nil || suite.Reason == "" || suite.Covered == suite.Goals {
 		t.Errorf("got %v, %v", suite, err)
 	}
 	fails := machine(edge{"0", "a", "0"}, edge{"0", "b", "bad"})
-	_, coverErr := bpmc.Cover(t.Context(), fails, bpmc.EachEvent(), bpmc.Options{})
-	if _, err := bpmc.Sample(t.Context(), fails, bpmc.Sampling{}, bpmc.Options{}); !errors.Is(err, bpmc.ErrBroken) || !errors.Is(coverErr, bpmc.ErrBroken) {
+	_, coverErr := bpmc.Cover(brief, fails, bpmc.EachEvent(), bpmc.Options{MaxStates: 1})
+	if _, err := bpmc.Sample(brief, fails, bpmc.Sampling{}, bpmc.Options{}); !errors.Is(err, bpmc.ErrBroken) || !errors.Is(coverErr, bpmc.ErrBroken) {
 		t.Errorf("got %v and %v", err, coverErr)
 	}
 }
@@ -97,7 +97,7 @@ func TestSamplesFollowTheSeed(t *testing.T) {
 	var samples [3][][]bp.Event
 	for i := range samples {
 		var err error
-		if samples[i], err = bpmc.Sample(t.Context(), p, bpmc.Sampling{Seed: uint64(i / 2), Runs: 3, Steps: 20}, bpmc.Options{}); err != nil {
+		if samples[i], err = bpmc.Sample(brief, p, bpmc.Sampling{Seed: uint64(i / 2), Runs: 3, Steps: 20}, bpmc.Options{}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -108,7 +108,7 @@ func TestSamplesFollowTheSeed(t *testing.T) {
 }
 
 func TestSimulation(t *testing.T) {
-	ctx, how := t.Context(), bpmc.Sampling{Runs: 5, Steps: 200}
+	ctx, how := brief, bpmc.Sampling{Runs: 5, Steps: 200}
 	// 2^40 states, of which the bad ones lie 30 steps deep.
 	vast := program(func(t *bp.Thread) {
 		bp.Loop(t, 0, func(steps int) (int, bool) { t.Sync(bp.WaitFor(bp.All)); return steps + 1, steps < 29 })
@@ -168,7 +168,7 @@ func TestConforms(t *testing.T) {
 		{p, nil, nil, []string{"the log is empty"}},
 		{p, []bp.Event{[]int{}}, nil, []string{"log[0]", "not comparable"}},
 	} {
-		res, err := bpmc.Conforms(t.Context(), c.p, c.log, c.external)
+		res, err := bpmc.Conforms(brief, c.p, c.log, c.external)
 		text := fmt.Sprint(res, err)
 		if v := res.Violation; v != nil {
 			text += fmt.Sprintf("<%s %d>", v.Thread, len(v.Path))
@@ -188,7 +188,7 @@ func TestLogsConformIfTheyArePathsOfTheGraph(t *testing.T) {
 			}
 			log = append(log, e)
 		}
-		res, err := bpmc.Conforms(t.Context(), p.Build(), log, nil)
+		res, err := bpmc.Conforms(brief, p.Build(), log, nil)
 		if err != nil || (good == len(log)) != (res.Verdict == bpmc.Verified) || good < len(log) && (len(res.Violation.Path) != good || res.Violation.Message == "") {
 			t.Fatalf("%v: got %v, %v; want %d good events", log, res, err, good)
 		}

@@ -1,14 +1,17 @@
-// Bridge solves a puzzle by asking for a counterexample. Four people must cross a
-// bridge by night, at most two at a time and with their one torch. They take 1, 2, 5
-// and 10 minutes, and a pair goes at the slower one's pace.
+// Bridge solves a puzzle twice: by asking for a counterexample, and for the cheapest
+// run. Four people must cross a bridge by night, at most two at a time and with their
+// one torch. They take 1, 2, 5 and 10 minutes, and a pair goes at the slower one's pace.
 package main
 
 import (
+	"context"
 	"fmt"
+	"log"
 
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc"
 	"github.com/plait-go/plait/examples/internal/demo"
+	"github.com/plait-go/plait/lts/ltl"
 )
 
 // People are known by the minutes that they take.
@@ -41,6 +44,9 @@ func puzzle() *bp.Program {
 	for _, person := range people {
 		p.Add(fmt.Sprint("person ", person), func(t *bp.Thread) {
 			bp.Loop(t, false, func(over bool) (bool, bool) {
+				if !over {
+					t.Holds("waiting")
+				}
 				t.Sync(
 					bp.WaitFor(bp.Where(func(c Cross) bool { return c.takes(person) })),
 					bp.Block(bp.Where(func(c Cross) bool { return c.takes(person) && c.Back != over })))
@@ -78,7 +84,18 @@ func impossibleIn(minutes int) *bp.Program {
 	return p
 }
 
+// quickest needs no clock in the program, and no guess at the answer.
+func quickest(ctx context.Context) (bpmc.Result, error) {
+	minutes := func(e bp.Event) float64 { return float64(e.(Cross).Slow) }
+	return bpmc.Cheapest(ctx, puzzle(), ltl.MustParse("!waiting"), minutes, bpmc.Options{})
+}
+
 func main() {
 	demo.Verify("it cannot be done in 16 minutes", impossibleIn(16), bpmc.Options{})
 	demo.Verify("it cannot be done in 17", impossibleIn(17), bpmc.Options{})
+	res, err := quickest(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("== the quickest crossing\n%v\n", res)
 }
