@@ -48,6 +48,13 @@ func ExampleVerify_ltl() {
 	res, _ = bpmc.Verify(ctx, room(), opts)
 	fmt.Println(res.Verdict)
 	// Output:
+	// Violated: [](Is[Leave] -> <>annIn) does not hold
+	// and then, for ever:
+	//   1  Enter{Who:bob}  by bob  bob: (holds: bobIn)
+	//   2  Leave{Who:bob}  by bob
+	// Verified: []!(annIn && bobIn)
+	// Violated: [](Is[Leave] -> <>annIn)
+	// Verified
 }
 
 // A name in a parsed formula can stand for any set.
@@ -115,6 +122,8 @@ func ExampleCover() {
 	suite, _ := bpmc.Cover(ctx, p, bpmc.EachPair(bp.All), bpmc.Options{})
 	fmt.Println(suite)
 	// Output:
+	// 11 of 12 goals covered by 2 runs, 9 events in all
+	//   unreachable: Leave{Who:ann} then Enter{Who:ann}
 }
 
 func ExampleConforms() {
