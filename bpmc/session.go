@@ -25,6 +25,8 @@ type session struct {
 	model   *packed.Model
 	stored  stored.Search // nil without a store
 
+	cycleSteps int // how long a counterexample's cycle is replayed
+
 	mu     sync.Mutex
 	latest search.Stats // of the last progress report
 	over   bool         // the caller has its answer, and must hear no more
@@ -86,7 +88,7 @@ func (s *session) prepare(ctx context.Context) (err error) {
 	if err := s.tables.Start(); err != nil {
 		return err
 	}
-	s.auditor = s.tables.NewAuditor()
+	s.auditor, s.cycleSteps = s.tables.NewAuditor(), learn.CycleSteps(ctx)
 	s.auditor.PastBad = s.pastBad
 	if err = s.auditor.Audit(ctx, learn.FirstAudit); err == nil {
 		err = s.tables.Probe(ctx, s.pastBad)

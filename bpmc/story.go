@@ -24,10 +24,6 @@ type finding struct {
 	title, message string
 }
 
-// cycleSteps is how long the real b-threads are kept going round a cycle. One that
-// exists only because a label hides a counter comes apart when the counter runs out.
-const cycleSteps = 10_000
-
 // explain replays a finding on the real b-threads, and tells its story.
 func (s *session) explain(f finding) (*Violation, error) {
 	walk, err := s.tables.NewWalk(s.pastBad)
@@ -46,7 +42,7 @@ func (s *session) explain(f finding) (*Violation, error) {
 	}
 	t.Title = f.heading()
 	n.end(f)
-	for i := 0; i < cycleSteps && len(f.cycle) > 0; i++ {
+	for i := 0; i < s.cycleSteps && len(f.cycle) > 0; i++ {
 		if err := walk.Step(int32(f.cycle[i%len(f.cycle)])); err != nil {
 			return nil, err
 		}

@@ -22,15 +22,19 @@ func TestSpinGivesTheSameVerdicts(t *testing.T) {
 	need.Program(t, "gcc")
 	var holding, failing [2]int // by the number of fairness conditions
 	for _, twin := range []twin{philosophers(4), scheduler(4), conveyor(8), warehouse(1)} {
-		texts := crossChecked
-		if strings.HasPrefix(twin.Name, "warehouse") {
-			texts = texts[:4] // even the smallest takes Spin seconds for each of the others
+		texts, flags := crossChecked, []string{"-O0", "-DNOREDUCE", twin.fairFlag()}
+		switch name, _, _ := strings.Cut(twin.Name, " "); name {
+		case "warehouse":
+			texts = texts[:4] // even the smallest takes Spin seconds for some of the others
+		case "philosophers":
+			// With its hash table, Spin 6.5.2 under -f goes round one cycle until its stack is full.
+			flags = append(flags, "-DMA=100")
 		}
 		var opts bpmc.Options
 		for _, text := range texts {
 			opts.LTL = append(opts.LTL, ltl.MustParse(text))
 		}
-		pan, err := spin.Build(t.TempDir(), claiming(twin.threaded, texts...), "-O0", "-DNOREDUCE", twin.fairFlag())
+		pan, err := spin.Build(t.TempDir(), claiming(twin.threaded, texts...), flags...)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,7 +44,7 @@ func TestSpinGivesTheSameVerdicts(t *testing.T) {
 				t.Fatal(err)
 			}
 			for i, property := range ours.Properties {
-				theirs, err := pan.Run(32*ours.States+30_000, []string{"-N", fmt.Sprint("f", i), "-a", "-f"}[:3+len(opts.Fairness)]...)
+				theirs, err := pan.Run(32*ours.States+1000, []string{"-N", fmt.Sprint("f", i), "-a", "-f"}[:3+len(opts.Fairness)]...)
 				want, tally := bpmc.Violated, &failing
 				if theirs.Errors == 0 {
 					want, tally = bpmc.Verified, &holding
