@@ -11,11 +11,14 @@ import (
 
 // savePage writes v's page among the test's artifacts, and returns a line that says where.
 func savePage(t TB, v *Violation) string {
-	test, ok := t.(interface{ ArtifactDir() string })
-	if !ok {
+	var folder string
+	if test, ok := t.(interface{ ArtifactDir() string }); ok {
+		ifAble(func() { folder = test.ArtifactDir() })
+	}
+	if folder == "" {
 		return ""
 	}
-	path, err := claimName(test.ArtifactDir())
+	path, err := claimName(folder)
 	if err == nil {
 		err = tracefile.Save(path, v.Trace)
 	}

@@ -52,12 +52,24 @@ func Check(t TB, p *bp.Program, opts Options) Result {
 }
 
 func contextOf(t TB) (context.Context, context.CancelFunc) {
+	ctx := context.Background()
+	ifAble(func() { ctx = t.Context() })
+	var deadline time.Time
 	if timed, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
-		if deadline, ok := timed.Deadline(); ok {
-			return context.WithTimeout(t.Context(), time.Until(deadline)/10*9)
-		}
+		ifAble(func() { deadline, _ = timed.Deadline() })
 	}
-	return context.WithCancel(t.Context())
+	if !deadline.IsZero() {
+		return context.WithTimeout(ctx, time.Until(deadline)/10*9)
+	}
+	return context.WithCancel(ctx)
+}
+
+// ifAble asks a test for something that a check can do without. A test may have
+// the method and still panic in it: Deadline does in a synctest bubble, and so does
+// every method that a test double leaves to an embedded nil testing.TB.
+func ifAble(ask func()) {
+	defer func() { _ = recover() }()
+	ask()
 }
 
 // callerPackage returns the import path of the caller's caller.

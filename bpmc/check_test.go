@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc"
@@ -54,6 +55,23 @@ func TestCheckFailsUnlessVerified(t *testing.T) {
 	}
 	mentions(t, check(t, program(requests("A")), bpmc.Options{MaxStates: 1}), "Incomplete", "MaxStates")
 	mentions(t, check(t, program(requests(nil)), bpmc.Options{}), "cannot verify", "a nil event")
+}
+
+// A double has only the methods that report. The rest are those of a nil testing.TB.
+type double struct {
+	testing.TB
+	failure string
+}
+
+func (*double) Helper()                             {}
+func (*double) Logf(string, ...any)                 {}
+func (d *double) Errorf(format string, args ...any) { d.failure = fmt.Sprintf(format, args...) }
+
+func TestCheckNeedsOnlyToReport(t *testing.T) {
+	var d double
+	bpmc.Check(&d, program(always(bp.Request("A"), bp.Block("A"))), bpmc.Options{})
+	mentions(t, d.failure, "deadlock at the start")
+	synctest.Test(t, func(t *testing.T) { bpmc.Check(t, program(requests("A")), bpmc.Options{}) })
 }
 
 func explode() { panic("boom") }
