@@ -10,6 +10,7 @@ import (
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/internal/bthread"
 	"github.com/plait-go/plait/internal/learn"
+	"github.com/plait-go/plait/internal/memory"
 	"github.com/plait-go/plait/internal/packed"
 	"github.com/plait-go/plait/internal/search"
 	"github.com/plait-go/plait/internal/stored"
@@ -40,7 +41,9 @@ func newSession(p *bp.Program, opts Options) (*session, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	return &session{opts: opts, tables: learn.New(definition, learn.Limits(opts.Limits))}, nil
+	tables := learn.New(definition, learn.Limits(opts.Limits))
+	tables.MaxBytes = memory.NewBudget(opts.MaxMemory).Limit()
+	return &session{opts: opts, tables: tables}, nil
 }
 
 // A cutShort is the error of a session that ended with no answer and through no
@@ -76,6 +79,8 @@ func within[T any](ctx context.Context, s *session, check func() (T, error)) (T,
 		return <-answers, nil
 	case ctx.Err() != nil && errors.Is(err, ctx.Err()), learn.IsRunaway(err) != nil:
 		return none, cutShort{err}
+	case errors.Is(err, memory.ErrExhausted):
+		return none, cutShort{fmt.Errorf("%w; %s", err, memoryAdvice)}
 	case errors.Is(err, packed.ErrPrunedStart):
 		return none, fmt.Errorf("%w: %w", ErrVacuous, err)
 	}
@@ -147,6 +152,8 @@ func (s *session) report(stats search.Stats) {
 	}
 }
 
+const memoryAdvice = "raise MaxMemory, or shrink the b-threads with the most local states"
+
 // reason explains a cut, and says what to do about it.
 func (s *session) reason(ctx context.Context, cut search.Cut) string {
 	switch {
@@ -159,7 +166,7 @@ func (s *session) reason(ctx context.Context, cut search.Cut) string {
 	case cut == search.ByStates:
 		return fmt.Sprintf("there are more states than MaxStates, %s", value.Number(s.opts.MaxStates))
 	case cut == search.ByMemory:
-		return "the memory limit was reached; raise MaxMemory, or shrink the b-threads with the most local states"
+		return cut.String() + "; " + memoryAdvice
 	}
 	return cut.String()
 }

@@ -1,10 +1,12 @@
 package bthread
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,6 +40,16 @@ type Host struct {
 	busy   atomic.Pointer[Thread] // whose code is running
 	turns  atomic.Uint64          // how often busy was set
 	active atomic.Int32           // calls of Do under way
+
+	strayOnce sync.Once
+	strays    chan struct{}
+}
+
+// strayed tells Do that a goroutine of the user's was ended for a stray call. A
+// b-thread that waits for that goroutine may never come back.
+func (h *Host) strayed() chan struct{} {
+	h.strayOnce.Do(func() { h.strays = make(chan struct{}, 1) })
+	return h.strays
 }
 
 // Fault returns the first misuse that a b-thread of h committed. It is kept apart
@@ -87,6 +99,7 @@ func (h *Host) Do(ctx context.Context, f func() error) error {
 	select {
 	case finish = <-done:
 	case <-ctx.Done():
+	case <-h.strayed():
 	}
 	for finish == nil {
 		turn := h.turns.Load()
@@ -94,7 +107,7 @@ func (h *Host) Do(ctx context.Context, f func() error) error {
 		case finish = <-done:
 		case <-time.After(spinGrace):
 			if t := h.busy.Load(); t != nil && h.turns.Load() == turn {
-				return &Spin{t.spec, ctx.Err()}
+				return cmp.Or(h.Fault(), error(&Spin{t.spec, ctx.Err()}))
 			}
 		}
 	}
@@ -145,6 +158,10 @@ func (h *Host) stray(t *Thread, method string) {
 		ours = ours || isEntry(f)
 	}
 	if !ours && h.active.Load() > 0 {
+		select {
+		case h.strayed() <- struct{}{}:
+		default:
+		}
 		runtime.Goexit() // a panic here would end the process, and Do can report it
 	}
 	panic(strayCall{err})

@@ -28,7 +28,7 @@ const (
 	// FirstAudit is the work spent before a search, and longWalkWork what may be
 	// added to it so that one walk can be long.
 	FirstAudit   = 6_000
-	longWalkWork = 60_000
+	longWalkWork = 50 * longWalk
 	// walkWork is charged for each walk, so that a tiny program is not walked for ever.
 	walkWork = 60
 )
@@ -81,7 +81,7 @@ func (a *Auditor) walk(ctx context.Context, steps, work int) (done, used int, er
 	used = len(w.members) * (1 + startWork)
 	habit := a.newHabit()
 	for ; done < steps && used < work && len(w.Candidates) > 0; done++ {
-		if err := ctx.Err(); err != nil {
+		if err := a.tables.halted(ctx); err != nil {
 			return done, used, err
 		}
 		if done == habit.until {

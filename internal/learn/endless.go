@@ -71,6 +71,20 @@ func (l *Local) growth() int {
 	return growth
 }
 
+// suspicious is the least growth at which a b-thread is worth more than a first probe.
+const suspicious = 4
+
+// noteGrowth takes account of a new local state. It asks for another probe each time
+// that a b-thread's growth has doubled.
+func (t *Tables) noteGrowth(l *Local) {
+	table := l.Table
+	growth := l.growth() - table.Locals[0].growth()
+	table.growth = max(table.growth, growth)
+	if growth >= 2*table.probed+suspicious {
+		t.grown = l
+	}
+}
+
 // A Runaway is the error of a step that leaves more spawned b-threads, or more
 // generations of them, than Limits.Spawned.
 type Runaway struct {

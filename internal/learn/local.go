@@ -126,7 +126,7 @@ func (t *Tables) place(table *Table, thread *bthread.Thread, from *Local, e int3
 		return nil, err
 	}
 	table.Locals = append(table.Locals, l)
-	table.growth = max(table.growth, l.growth()-table.Locals[0].growth())
+	t.noteGrowth(l)
 	t.bytes.Add(localBytes + 3*int64(len(l.data)))
 	return l, nil
 }

@@ -25,14 +25,53 @@ func (t *Tables) Probe(ctx context.Context, pastBad bool) error {
 	if len(t.Threads) > len(t.Definition.Specs) {
 		suspects = append(suspects, nil)
 	}
-	p := prober{tables: t, view: t.NewView(), random: rand.New(rand.NewPCG(3, 4))}
-	p.view.PastBad = pastBad
+	start, err := t.Initial()
+	if err != nil || start == nil {
+		return err
+	}
+	p := t.newProber(pastBad)
 	for _, p.suspect = range suspects {
-		if err := p.drive(ctx, min(max(100, 20_000/len(suspects)), 2_000)); err != nil {
+		if err := p.probe(ctx, start, patienceWith(len(suspects))); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// ProbeFrom is for a search to call with a state that After has just returned. It
+// probes a b-thread that has begun to look endless there, where no walk had come.
+func (t *Tables) ProbeFrom(ctx context.Context, state State, pastBad bool) error {
+	grown := t.grown
+	if t.grown = nil; grown == nil || t.Frozen || !slices.Contains(state, grown) {
+		return nil
+	}
+	p := t.newProber(pastBad)
+	p.suspect = grown.Table
+	if err := p.probe(ctx, state, patienceWith(len(t.Threads))); IsRunaway(err) == nil {
+		return err
+	}
+	return nil // the search will meet the runaway itself
+}
+
+func patienceWith(suspects int) int { return min(max(100, 20_000/suspects), 2_000) }
+
+func (t *Tables) newProber(pastBad bool) *prober {
+	p := &prober{tables: t, view: t.NewView(), random: rand.New(rand.NewPCG(3, 4))}
+	p.view.PastBad = pastBad
+	return p
+}
+
+// probe tries for the limit on passes, and then for that on unlabelled states.
+func (p *prober) probe(ctx context.Context, start State, patience int) error {
+	p.seeds = nil
+	err := p.drive(ctx, slices.Clone(start), patience)
+	if s := p.suspect; s != nil && err == nil {
+		if s.growth >= suspicious {
+			err = p.spread(ctx, patience)
+		}
+		s.probed, p.tables.grown = s.growth, nil
+	}
+	return err
 }
 
 type prober struct {
@@ -41,17 +80,17 @@ type prober struct {
 	random  *rand.Rand
 	suspect *Table         // or nil, to drive up the number of spawned b-threads
 	fatal   map[int32]bool // events that have led nowhere
+	seeds   []State        // the first states in which the suspect grew
 }
 
 // drive walks for as long as the suspect grows at least once in patience steps.
-func (p *prober) drive(ctx context.Context, patience int) error {
-	state, err := p.tables.Initial()
-	if err != nil || state == nil {
-		return err
-	}
+func (p *prober) drive(ctx context.Context, state State, patience int) error {
 	p.fatal = map[int32]bool{}
 	var spare State
-	for best, idle := 0, 0; idle < patience && ctx.Err() == nil; idle++ {
+	for best, idle := 0, 0; idle < patience; idle++ {
+		if err := p.tables.halted(ctx); err != nil {
+			return err
+		}
 		e, err := p.choose(state)
 		if err != nil || e < 0 {
 			return err
@@ -67,10 +106,12 @@ func (p *prober) drive(ctx context.Context, patience int) error {
 			continue
 		}
 		if state, spare = next, state; p.growth(state) > best {
-			best, idle = p.growth(state), 0
+			if best, idle = p.growth(state), 0; len(p.seeds) < suspicious {
+				p.seeds = append(p.seeds, slices.Clone(state))
+			}
 		}
 	}
-	return ctx.Err()
+	return nil
 }
 
 func (p *prober) leadsOn(state State) (bool, error) {
@@ -124,11 +165,18 @@ func (p *prober) promise(state State, e int32) (int, error) {
 		next, err := p.tables.After(state, e, nil)
 		return p.growth(next), err
 	}
-	for _, l := range state {
-		if l.Table == p.suspect {
-			answer, err := p.tables.Answer(l, e)
-			return int(bit(answer.Moves())), err
-		}
+	if l := p.suspectIn(state); l != nil {
+		answer, err := p.tables.Answer(l, e)
+		return int(bit(answer.Moves())), err
 	}
 	return 0, nil
+}
+
+func (p *prober) suspectIn(state State) *Local {
+	for _, l := range state {
+		if l.Table == p.suspect {
+			return l
+		}
+	}
+	return nil
 }

@@ -97,23 +97,50 @@ func (t *Tables) faultOf(a *actor) error {
 func (t *Tables) start(table *Table, jumps []bthread.Jump) (*actor, error) {
 	spec := table.Spec
 	if o := table.Origin; o != nil {
-		parent, err := t.perform(o.Parent, o.From, o.Event)
-		if err != nil {
-			return nil, err
+		if b := o.unborn; b.spec == nil || b.parent.past != b.past {
+			if err := t.respawn(o); err != nil {
+				return nil, err
+			}
 		}
-		step := o.Parent.First
-		if o.From != nil {
-			step, _ = o.From.Known(o.Event)
-		}
-		if err := t.compareStep(step, o.From, parent.Thread, parent.past); err != nil {
-			parent.Stop()
-			return nil, err
-		}
-		spec = parent.Point().Spawned[o.Birth]
-		t.live.keep(parent, step.Next)
+		spec, o.unborn = o.unborn.spec, unborn{}
 	}
 	a := &actor{Thread: t.Host.Start(spec, jumps)}
 	return a, t.faultOf(a)
+}
+
+// An unborn is a spawned body that has not run. It is fresh for as long as its
+// parent, which may change what it captured, has not gone on.
+type unborn struct {
+	spec   *bthread.Spec
+	parent *actor
+	past   *history // the parent's, when it spawned
+}
+
+// conceive hands out the bodies that parent has just spawned. One replay of a parent
+// thus serves all its children.
+func conceive(parent *actor, children []*Table) {
+	for birth, child := range children {
+		child.Origin.unborn = unborn{parent.Point().Spawned[birth], parent, parent.past}
+	}
+}
+
+// respawn replays the step in which a b-thread was spawned.
+func (t *Tables) respawn(o *Origin) error {
+	parent, err := t.perform(o.Parent, o.From, o.Event)
+	if err != nil {
+		return err
+	}
+	step := o.Parent.First
+	if o.From != nil {
+		step, _ = o.From.Known(o.Event)
+	}
+	if err := t.compareStep(step, o.From, parent.Thread, parent.past); err != nil {
+		parent.Stop()
+		return err
+	}
+	conceive(parent, step.Spawned)
+	t.live.keep(parent, step.Next)
+	return nil
 }
 
 // summon returns an actor that stands at l, replaying from the nearest kept one on

@@ -70,9 +70,9 @@ func (t *Tables) After(state State, e int32, next State) (State, error) {
 // admit starts the newborn b-threads, and puts the state in its normal form.
 func (t *Tables) admit(state State, born []*Table) (State, error) {
 	own := len(t.Definition.Specs)
-	for i := 0; i < len(born); i++ {
+	for i, alive := 0, 0; i < len(born); i++ {
 		child := born[i]
-		if child.generation() > t.Limits.Spawned || i >= bthread.MaxBirths {
+		if child.generation() > t.Limits.Spawned || alive > t.Limits.Spawned || i >= bthread.MaxBirths {
 			return nil, t.runaway(child)
 		}
 		first, err := t.Begin(child)
@@ -80,6 +80,7 @@ func (t *Tables) admit(state State, born []*Table) (State, error) {
 			return nil, err
 		}
 		state, born = append(state, first.Next), append(born, first.Spawned...)
+		alive += int(bit(first.Next.Point.Outcome == bthread.Synced))
 	}
 	if slices.ContainsFunc(state, func(l *Local) bool { return l.Flags&PrunedNow != 0 }) {
 		return nil, nil

@@ -12,9 +12,11 @@ package learn
 
 import (
 	"cmp"
+	"context"
 	"sync/atomic"
 
 	"github.com/plait-go/plait/internal/bthread"
+	"github.com/plait-go/plait/internal/memory"
 )
 
 // Limits tell a b-thread with endless states from a large one. 0 means the default.
@@ -30,6 +32,9 @@ type Tables struct {
 	Host       *bthread.Host
 	Definition bthread.Definition
 	Limits     Limits
+	// MaxBytes, if not 0, ends audits and probes with memory.ErrExhausted once the
+	// tables are larger. A search keeps its own account.
+	MaxBytes int64
 
 	// Events is the alphabet so far, in the order of discovery. An event is known
 	// by its index. Listeners[e] lists the program's own b-threads that e may wake
@@ -48,6 +53,7 @@ type Tables struct {
 	ids    map[any]int32
 	shapes int
 	live   liveActors
+	grown  *Local // new, and far beyond what the last probe of its table reached
 	key    []byte
 	data   []byte
 	bytes  atomic.Int64
@@ -73,6 +79,7 @@ type Table struct {
 	asked   int  // answers worked out ahead of need
 	lazy    bool // too many of those: ask only on need, and listen to everything
 	growth  int  // the highest Local.growth, less that of the first
+	probed  int  // growth, when it was last probed
 }
 
 // An Origin is the step in which a b-thread was spawned. Two spawned b-threads are
@@ -84,6 +91,8 @@ type Origin struct {
 	Event      int32
 	Birth      int // its place among those spawned in that step
 	Generation int // 1 for a child of one of the program's own
+
+	unborn unborn
 }
 
 type pair struct{ local, event int32 }
@@ -127,6 +136,14 @@ func (t *Tables) Close() { t.live.stopAll() }
 
 // Bytes estimates the tables' memory. It may be called at any time.
 func (t *Tables) Bytes() int64 { return t.bytes.Load() }
+
+// halted returns the reason, if there is one, why a walk on the tables must end.
+func (t *Tables) halted(ctx context.Context) error {
+	if t.MaxBytes > 0 && t.Bytes() > t.MaxBytes {
+		return memory.ErrExhausted
+	}
+	return ctx.Err()
+}
 
 // Rough sizes, with their share of the maps that hold them.
 const (
@@ -234,6 +251,7 @@ func (t *Tables) learn(table *Table, from *Local, e int32) (Step, error) {
 		origin := &Origin{Parent: table, From: from, Event: e, Birth: birth, Generation: table.generation() + 1}
 		step.Spawned = append(step.Spawned, t.newTable(spec, origin))
 	}
+	conceive(a, step.Spawned)
 	t.live.keep(a, step.Next)
 	return step, t.Host.Fault()
 }

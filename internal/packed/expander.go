@@ -202,6 +202,9 @@ func (x *Expander) slow(ctx context.Context, words []uint64, out *search.Expansi
 			out.Add(uint32(e), x.target)
 		}
 		m.record(x.state, e, next)
+		if err := m.Tables.ProbeFrom(ctx, next, m.PastBad); err != nil {
+			return err
+		}
 	}
 	x.count(flags, dropped)
 	out.Close(flags)
