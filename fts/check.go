@@ -11,21 +11,20 @@ import (
 	"github.com/plait-go/plait/fts/internal/flow"
 	"github.com/plait-go/plait/fts/internal/products"
 	"github.com/plait-go/plait/fts/internal/vactl"
+	"github.com/plait-go/plait/internal/verdict"
 	"github.com/plait-go/plait/lts"
 	"github.com/plait-go/plait/lts/trace"
 )
 
 // A Verdict speaks of all the products of a family.
-type Verdict int
+type Verdict = verdict.Verdict
 
 // The verdicts.
 const (
-	Incomplete Verdict = iota
-	Holds
-	Violated
+	Incomplete = verdict.Incomplete
+	Holds      = verdict.Holds
+	Violated   = verdict.Violated
 )
-
-func (v Verdict) String() string { return [...]string{"incomplete", "holds", "violated"}[v] }
 
 // A Result is the outcome of checking a formula.
 type Result struct {

@@ -101,7 +101,7 @@ func (r *dotReader) syntaxError(err error) error {
 // errorf places an error where some text first occurs, as gonum's tree has no positions.
 func (r *dotReader) errorf(near, format string, args ...any) error {
 	if at := strings.Index(r.text, near); near != "" && at >= 0 {
-		return scan.ErrorAt(r.file, r.text, at, format, args...)
+		return textfile.ErrorAt(r.file, r.text, at, format, args...)
 	}
 	return &textfile.Error{File: r.file, Cause: fmt.Sprintf(format, args...)}
 }
@@ -191,7 +191,7 @@ func (r *dotReader) expressionError(value, expression, what string, err error) e
 		return r.errorf("", "in %s %.80q: %s", what, strings.TrimSpace(expression), causeOf(err))
 	}
 	at += strings.LastIndex(value, strings.TrimSpace(expression))
-	e := scan.ErrorAt(r.file, r.text, at, "in %s: %s", what, inside.Cause)
+	e := textfile.ErrorAt(r.file, r.text, at, "in %s: %s", what, inside.Cause)
 	if e.Column += inside.Column - 1; inside.Line > 1 {
 		e.Line, e.Column = e.Line+inside.Line-1, inside.Column
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/plait-go/plait/fts/internal/scan"
 	"github.com/plait-go/plait/internal/textfile"
 )
 
@@ -52,7 +51,7 @@ func parseVIBeS(text, file string) (*FTS, error) {
 }
 
 func (r *vibesReader) errorf(format string, args ...any) error {
-	return scan.ErrorAt(r.file, r.text, r.at, format, args...)
+	return textfile.ErrorAt(r.file, r.text, r.at, format, args...)
 }
 
 func (r *vibesReader) read(token xml.Token) error {

@@ -34,15 +34,12 @@ type ReadOptions struct {
 // A comment starts with #. A name may have blanks inside brackets, as in r(d, 1),
 // and anything inside double quotes.
 func Read(r io.Reader, name string, opts ReadOptions) (*System, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxBytes+1))
+	text, err := textfile.ReadAll(r, name, MaxBytes)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if len(text) > MaxBytes {
-		return nil, &textfile.Error{File: name, Cause: fmt.Sprintf("the file is larger than %d MB", MaxBytes>>20)}
+		return nil, err
 	}
 	p := &reader{ReadOptions: opts, file: name, System: &System{}, places: map[list][]place{}}
-	for p.line = range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))) {
+	for p.line = range strings.Lines(text) {
 		p.number++
 		if err := p.readLine(); err != nil {
 			return nil, err
@@ -227,7 +224,7 @@ func wordLength(text string) (n int, fault string) {
 		r, size := utf8.DecodeRuneInString(text[n:])
 		switch {
 		case r == 0 || r == utf8.RuneError && size == 1:
-			return n, "this is not UTF-8 text, or UTF-16 with a byte-order mark"
+			return n, textfile.NotText
 		case unicode.IsControl(r) && !unicode.IsSpace(r):
 			return n, fmt.Sprintf("found the control character %q", r)
 		case r == '"':

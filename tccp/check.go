@@ -9,6 +9,7 @@ import (
 
 	"github.com/plait-go/plait/internal/liveness"
 	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/internal/verdict"
 	"github.com/plait-go/plait/lts"
 	"github.com/plait-go/plait/lts/ltl"
 	"github.com/plait-go/plait/lts/trace"
@@ -39,20 +40,15 @@ type CheckOptions struct {
 }
 
 // A Verdict is the answer of a check.
-type Verdict int
+type Verdict = verdict.Verdict
 
 // Holds is given only when every state was seen, and Violated only when the
 // interpreter has replayed the counterexample.
 const (
-	Incomplete Verdict = iota
-	Holds
-	Violated
+	Incomplete = verdict.Incomplete
+	Holds      = verdict.Holds
+	Violated   = verdict.Violated
 )
-
-func (v Verdict) String() string { return [...]string{"incomplete", "holds", "violated"}[v] }
-
-// MarshalText returns the verdict's name.
-func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
 // A Result is the outcome of a check.
 type Result struct {

@@ -18,14 +18,11 @@ type Program struct{ source *syntax.Program }
 
 // Parse reads a program. An error begins with name, the line and the column.
 func Parse(r io.Reader, name string) (*Program, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxSource+1))
+	text, err := textfile.ReadAll(r, name, maxSource)
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxSource {
-		return nil, &textfile.Error{File: name, Cause: "a program may be at most 32 MB long"}
-	}
-	source, err := syntax.Parse(name, string(text))
+	source, err := syntax.Parse(name, text)
 	if err != nil {
 		return nil, err
 	}

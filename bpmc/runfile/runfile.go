@@ -20,7 +20,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/internal/bthread"
@@ -76,18 +75,18 @@ func Read(r io.Reader, name string, kinds ...bp.Event) ([][]bp.Event, error) {
 			return nil, err
 		}
 	}
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxBytes+1))
+	text, err := textfile.ReadAll(r, name, MaxBytes)
 	if err != nil {
 		return nil, err
-	} else if len(text) > MaxBytes {
-		return nil, &textfile.Error{File: name, Cause: "the text is larger than 1 GB"}
 	}
-	p := parser{codec: c, text: text, decoder: json.NewDecoder(bytes.NewReader(text))}
+	// encoding/json would replace what is not UTF-8, and so change an event.
+	if err := textfile.CheckEncoding(name, text); err != nil {
+		return nil, err
+	}
+	p := parser{codec: c, text: []byte(text), decoder: json.NewDecoder(strings.NewReader(text))}
 	runs, err := p.runs()
 	if err != nil {
-		before := text[:p.at]
-		line := before[bytes.LastIndexByte(before, '\n')+1:]
-		return nil, &textfile.Error{File: name, Line: 1 + bytes.Count(before, []byte("\n")), Column: 1 + utf8.RuneCount(line), Cause: err.Error()}
+		return nil, textfile.ErrorAt(name, text, p.at, "%v", err)
 	}
 	return runs, nil
 }
@@ -100,14 +99,6 @@ type parser struct {
 }
 
 func (p *parser) runs() (runs [][]bp.Event, err error) {
-	// encoding/json would replace what is not UTF-8, and so change an event.
-	for p.at < len(p.text) {
-		r, size := utf8.DecodeRune(p.text[p.at:])
-		if r == 0 || r == utf8.RuneError && size == 1 {
-			return nil, errors.New("the text is not UTF-8, nor UTF-16 with a byte-order mark")
-		}
-		p.at += size
-	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(p.text, new(json.RawMessage))); ok {
 		p.at = max(0, int(syntax.Offset)-1)
 		return nil, syntax

@@ -70,7 +70,7 @@ func TestErrorsHavePositions(t *testing.T) {
 		`[[{"Get": {}}]]`:               `f:1:3: "Get" is not among the kinds of event that were given: [Box Put]`,
 		`[[{"Put": {"Itme": 1}}]]`:      `f:1:3: not a valid Put: unknown field "Itme"`,
 		`[[{"Box": {"Content": [1]}}]]`: "f:1:3: this is an event of type",
-		"[[\"caf\xe9\"]]":               "f:1:7: the text is not UTF-8",
+		"[[\"caf\xe9\"]]":               "f:1:7: this is not UTF-8",
 	} {
 		if _, err := runfile.Read(strings.NewReader(text), "f", Put{}, Box{}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v; want %s", text, err, want)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/plait-go/plait/internal/memory"
 	"github.com/plait-go/plait/internal/search"
+	"github.com/plait-go/plait/internal/verdict"
 	"github.com/plait-go/plait/lts/ltl"
 )
 
@@ -42,16 +43,14 @@ type Meaning struct {
 }
 
 // A Verdict is the answer for one formula.
-type Verdict int
+type Verdict = verdict.Verdict
 
 // Holds is given only when the whole model was seen.
 const (
-	Incomplete Verdict = iota
-	Holds
-	Violated
+	Incomplete = verdict.Incomplete
+	Holds      = verdict.Holds
+	Violated   = verdict.Violated
 )
-
-func (v Verdict) String() string { return [...]string{"incomplete", "holds", "violated"}[v] }
 
 // A Result is the outcome for one formula.
 type Result struct {

@@ -91,7 +91,7 @@ var cases = [][2]string{
 	{`"p.aut" (* `, "n.exp:1:9: the comment has no closing *)"},
 	{`"none.aut"`, "n.exp:1:1: file does not exist"},
 	{`"p.bcg"`, `n.exp:1:1: BCG files are not supported; convert "p.bcg" to .aut with bcg_io`},
-	{"hide \xe9", "n.exp:1:6: the file is not UTF-8 text; save it as UTF-8"},
+	{"hide \xe9", "n.exp:1:6: this is not UTF-8 text, or UTF-16 with a byte-order mark; save the file as UTF-8"},
 	{strings.Repeat("(", 2000), "n.exp:1:1001: operators are nested more than 1000 deep"},
 }
 

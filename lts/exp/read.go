@@ -19,7 +19,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/plait-go/plait/internal/textfile"
 	"github.com/plait-go/plait/lts"
@@ -59,18 +58,17 @@ func ReadFile(path string, opts Options) (*lts.Network, error) {
 // Read reads a network. Errors begin with name and the position, and the paths of
 // processes are relative to name's folder.
 func Read(r io.Reader, name string, opts Options) (*lts.Network, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxText+1))
+	text, err := textfile.ReadAll(r, name, maxText)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	if len(text) > maxText {
-		return nil, &textfile.Error{File: name, Cause: "the file is larger than 256 MiB"}
+	if err := textfile.CheckEncoding(name, text); err != nil {
+		return nil, err
 	}
 	if opts.Load == nil {
 		opts.Load = loadAUT
 	}
-	p := &parser{Options: opts, file: name, text: string(text), loaded: map[string]*lts.LTS{}}
-	p.checkEncoding()
+	p := &parser{Options: opts, file: name, text: text, loaded: map[string]*lts.LTS{}}
 	p.advance()
 	laws := p.behaviour()
 	if p.token.kind != endOfFile {
@@ -105,15 +103,6 @@ type parser struct {
 	processes  []lts.Process
 	parties    int64 // in all the laws made so far
 	warnings   int
-}
-
-func (p *parser) checkEncoding() {
-	for offset, r := range p.text {
-		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(p.text[offset:], string(utf8.RuneError)) {
-			p.fail(offset, "the file is not UTF-8 text; save it as UTF-8")
-			return
-		}
-	}
 }
 
 func (p *parser) behaviour() []lts.Law {
@@ -278,7 +267,5 @@ func (p *parser) warn(offset int, format string, args ...any) {
 }
 
 func (p *parser) errorAt(offset int, cause string) error {
-	before := p.text[:offset]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return &textfile.Error{File: p.file, Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(line) + 1, Cause: cause}
+	return textfile.ErrorAt(p.file, p.text, offset, "%s", cause)
 }

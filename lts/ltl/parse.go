@@ -1,7 +1,6 @@
 package ltl
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -49,12 +48,7 @@ type parser struct {
 
 // fault returns an error at the start of rest, which is a suffix of the text.
 func (p *parser) fault(rest, format string, args ...any) error {
-	before := p.text[:len(p.text)-len(rest)]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return &textfile.Error{
-		File: "formula", Line: 1 + strings.Count(before, "\n"), Column: 1 + utf8.RuneCountInString(line),
-		Cause: fmt.Sprintf(format, args...),
-	}
+	return textfile.ErrorAt("formula", p.text, len(p.text)-len(rest), format, args...)
 }
 
 func (p *parser) unexpected(wanted string) error {

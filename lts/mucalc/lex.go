@@ -1,7 +1,6 @@
 package mucalc
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -24,14 +23,11 @@ type token struct {
 }
 
 func readSource(r io.Reader, name string) (*source, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxBytes+1))
+	text, err := textfile.ReadAll(r, name, MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > MaxBytes {
-		return nil, &textfile.Error{File: name, Cause: fmt.Sprintf("the file is larger than %d MB", MaxBytes>>20)}
-	}
-	s := &source{name: name, text: string(text)}
+	s := &source{name: name, text: text}
 	for rest := skipBlanks(s.text); rest != ""; {
 		n, fault := tokenLength(rest)
 		if s.tokens = append(s.tokens, token{rest[:n], len(s.text) - len(rest)}); fault != "" {
@@ -52,7 +48,7 @@ func skipBlanks(text string) string {
 		if text = strings.TrimLeftFunc(text, unicode.IsSpace); !strings.HasPrefix(text, "%") {
 			return text
 		}
-		text = strings.TrimLeftFunc(text, func(r rune) bool { return r != '\n' && r != '\r' })
+		text = strings.TrimLeftFunc(text, func(r rune) bool { return r != '\n' })
 	}
 }
 
@@ -64,7 +60,7 @@ func tokenLength(text string) (n int, fault string) {
 	r, size := utf8.DecodeRuneInString(text)
 	switch {
 	case r == 0 || r == utf8.RuneError && size == 1:
-		return 0, "this is not UTF-8 text, or UTF-16 with a byte-order mark"
+		return 0, textfile.NotText
 	case inWord(r):
 		return len(text) - len(strings.TrimLeftFunc(text, inWord)), ""
 	case r == '"':
@@ -90,12 +86,7 @@ func isNumber(text string) bool {
 
 // fault returns an error at a token.
 func (s *source) fault(token int, format string, args ...any) *textfile.Error {
-	before := s.text[:s.tokens[token].offset]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return &textfile.Error{
-		File: s.name, Line: 1 + strings.Count(before, "\n"), Column: 1 + utf8.RuneCountInString(line),
-		Cause: fmt.Sprintf(format, args...),
-	}
+	return textfile.ErrorAt(s.name, s.text, s.tokens[token].offset, format, args...)
 }
 
 // spell returns tokens from to to-1 on one line, each as replace has it.

@@ -22,28 +22,11 @@ const (
 
 // ReadAll returns a file's text, with "\n" at the end of each line.
 func ReadAll(r io.Reader, file string) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxBytes+1))
+	text, err := textfile.ReadAll(r, file, MaxBytes)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", file, err)
+		return "", err
 	}
-	if len(data) > MaxBytes {
-		return "", &textfile.Error{File: file, Cause: fmt.Sprintf("the file is larger than %d MB", MaxBytes>>20)}
-	}
-	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
-	if at := strings.IndexFunc(text, func(r rune) bool { return r == 0 || r == utf8.RuneError }); at >= 0 {
-		return "", ErrorAt(file, text, at, "this is not UTF-8 text: save the file as UTF-8")
-	}
-	return text, nil
-}
-
-// ErrorAt returns an error at a byte offset of text.
-func ErrorAt(file, text string, offset int, format string, args ...any) *textfile.Error {
-	before := text[:offset]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return &textfile.Error{
-		File: file, Line: 1 + strings.Count(before, "\n"), Column: 1 + utf8.RuneCountInString(line),
-		Cause: fmt.Sprintf(format, args...),
-	}
+	return text, textfile.CheckEncoding(file, text)
 }
 
 // A Scanner always stands at the start of a token. After the first error it
@@ -97,7 +80,7 @@ func (s *Scanner) Err() error { return s.err }
 // Fail records an error at an offset.
 func (s *Scanner) Fail(offset int, format string, args ...any) {
 	if s.err == nil {
-		s.err = ErrorAt(s.file, s.text, offset, format, args...)
+		s.err = textfile.ErrorAt(s.file, s.text, offset, format, args...)
 	}
 	s.pos = len(s.text)
 }

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/plait-go/plait/internal/textfile"
 )
 
 type tokenKind uint8
@@ -119,7 +121,7 @@ func (s *scanner) next() token {
 	case r == '"' || r == '\'':
 		return token{quotedToken, s.quoted(), at}
 	case r == 0 || r == utf8.RuneError && size == 1:
-		fail(at, "this is not UTF-8 text: save the file as UTF-8")
+		fail(at, textfile.NotText)
 	}
 	for _, sign := range signs {
 		if strings.HasPrefix(s.rest, sign[0]) {
@@ -168,7 +170,7 @@ func (s *scanner) quoted() string {
 		case err != nil:
 			fail(s.at, `unknown escape: write a backslash as \\`)
 		case r == utf8.RuneError && len(s.rest)-len(rest) == 1:
-			fail(s.at, "this is not UTF-8 text: save the file as UTF-8")
+			fail(s.at, textfile.NotText)
 		case multibyte:
 			text = utf8.AppendRune(text, r)
 		default:
