@@ -11,6 +11,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -18,6 +19,8 @@ import (
 	"slices"
 	"text/tabwriter"
 	"time"
+
+	"github.com/plait-go/plait/benchmarks/internal/process"
 )
 
 func main() {
@@ -43,8 +46,8 @@ func run(plait string, runs int) error {
 	defer os.RemoveAll(folder)
 	if plait == "" {
 		plait = filepath.Join(folder, "plait")
-		if output, err := exec.Command("go", "build", "-o", plait, "./cmd/plait").CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, output)
+		if err := process.BuildPlait(plait); err != nil {
+			return err
 		}
 	}
 	s := suite{plait, folder, runs, tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
@@ -62,11 +65,13 @@ func run(plait string, runs int) error {
 func (s suite) time(args ...string) (median time.Duration, output []byte, err error) {
 	times := make([]time.Duration, s.runs)
 	for i := range times {
-		start := time.Now()
-		output, err = exec.Command(s.plait, args...).Output()
-		times[i] = time.Since(start)
+		cmd := exec.Command(s.plait, args...)
+		cmd.Stderr = io.Discard
+		var cost process.Cost
+		output, cost, err = process.Run(cmd)
+		times[i] = cost.Time
 		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
-			return 0, nil, fmt.Errorf("plait %v: %w", args, err)
+			return 0, nil, err
 		}
 	}
 	slices.Sort(times)

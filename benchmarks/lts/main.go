@@ -9,7 +9,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -23,6 +22,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/plait-go/plait/benchmarks/internal/process"
 	"github.com/plait-go/plait/internal/textfile"
 	"github.com/plait-go/plait/lts"
 	"github.com/plait-go/plait/lts/exp"
@@ -52,8 +52,8 @@ func run(args []string) error {
 	}
 	defer os.RemoveAll(folder)
 	b := bench{folder, tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	if output, err := exec.Command("go", "build", "-o", b.path("plait"), "github.com/plait-go/plait/cmd/plait").CombinedOutput(); err != nil {
-		return fmt.Errorf("building plait: %w: %s", err, output)
+	if err := process.BuildPlait(b.path("plait")); err != nil {
+		return err
 	}
 	switch strings.Join(args, " ") {
 	case "":
@@ -187,17 +187,14 @@ func best(command ...string) (float64, error) {
 func execute(command ...string) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), *patience)
 	defer cancel()
-	start := time.Now()
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	output, err := cmd.CombinedOutput()
-	elapsed := time.Since(start)
-	if *cpu && cmd.ProcessState != nil {
-		elapsed = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	}
+	_, cost, err := process.Run(exec.CommandContext(ctx, command[0], command[1:]...))
 	if err != nil {
-		return elapsed, fmt.Errorf("%s: %w: %s", strings.Join(command, " "), cmp.Or(ctx.Err(), err), bytes.TrimSpace(output))
+		err = errors.Join(ctx.Err(), err)
 	}
-	return elapsed, nil
+	if *cpu {
+		return cost.CPU, err
+	}
+	return cost.Time, err
 }
 
 func readAUT(path string) (*lts.LTS, error) {
