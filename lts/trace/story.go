@@ -12,6 +12,9 @@ import (
 // storySteps is how many steps String shows at each end of a long stretch.
 const storySteps = 100
 
+// changesWidth keeps a step that moves many actors from running off the terminal.
+const changesWidth = 80
+
 // String tells the run as a story: a line for each step, with who took it and
 // whose label or marks it changed, and then the ending. Of a stretch longer than
 // 200 steps it leaves out the middle.
@@ -50,7 +53,10 @@ func (s *story) tell(steps []Step, first int) {
 		changed := s.apply(step.Changes)
 		switch {
 		case i < storySteps || i >= len(steps)-storySteps:
-			fmt.Fprintf(s.table, "  %*d\t%s\t%s\t%s\n", s.digits, first+i, printable(step.Event), printable(s.who(step)), printable(changed))
+			fmt.Fprintf(s.table, "  %*d\t%s\t%s\t%s\n", s.digits, first+i, printable(step.Event), printable(s.who(step)), changed[0])
+			for _, line := range changed[1:] {
+				fmt.Fprintf(s.table, "\t\t\t%s\n", line)
+			}
 		case i == storySteps:
 			fmt.Fprintf(s.table, "\t(%d more steps)\t\t\n", len(steps)-2*storySteps)
 		}
@@ -76,16 +82,33 @@ func (s *story) who(step Step) string {
 	return strings.Join(words, " ")
 }
 
-// apply takes in the changes, and describes those that a reader would notice.
-func (s *story) apply(changes []Change) string {
+// apply takes in the changes, and describes those that a reader would notice, in
+// at least one line.
+func (s *story) apply(changes []Change) []string {
 	var parts []string
 	for _, c := range changes {
 		if words := news(s.now[c.Actor], c.Status); words != "" {
-			parts = append(parts, s.Actors[c.Actor]+": "+words)
+			parts = append(parts, printable(s.Actors[c.Actor]+": "+words))
 		}
 		s.now[c.Actor] = c.Status
 	}
-	return strings.Join(parts, "; ")
+	return fill(parts)
+}
+
+// fill joins parts into lines of up to changesWidth bytes, or of one part.
+func fill(parts []string) []string {
+	lines := []string{""}
+	for _, part := range parts {
+		switch last := &lines[len(lines)-1]; {
+		case *last == "":
+			*last = part
+		case len(*last)+len("; ")+len(part) <= changesWidth:
+			*last += "; " + part
+		default:
+			lines = append(lines, part)
+		}
+	}
+	return lines
 }
 
 // news tells of a new label, new marks or an end.

@@ -40,3 +40,14 @@ func TestControlCharactersStayText(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestManyChangesStayInTheirColumn(t *testing.T) {
+	label := strings.Repeat("x", 30)
+	run := trace.Trace{Title: "t", Actors: []string{"a", "b", "c"}, Steps: []trace.Step{{Event: "e"}}}
+	for actor := range run.Actors {
+		run.Steps[0].Changes = append(run.Steps[0].Changes, trace.Change{Actor: actor, Status: trace.Status{Label: label}})
+	}
+	if got, want := run.String(), fmt.Sprintf("t\n  1  e    a: %[1]s; b: %[1]s\n          c: %[1]s\n", label); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
