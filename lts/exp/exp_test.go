@@ -116,7 +116,7 @@ func TestWrittenNetworksReadBack(t *testing.T) {
 	odd := `say "\hi\" -- (* é`
 	shared := loops("a", odd)
 	want := &lts.Network{
-		Processes: []lts.Process{{Name: "../up", LTS: shared}, {LTS: shared}, {LTS: loops("_")}},
+		Processes: []lts.Process{{Name: "../up", LTS: shared}, {Name: odd + " *)\n", LTS: shared}, {LTS: loops("_")}},
 		Laws: []lts.Law{
 			{Parties: []lts.Party{{Process: 0, Action: odd}, {Process: 2, Action: "_"}}, Result: odd},
 			{Parties: []lts.Party{{Process: 1, Action: "a"}}, Result: lts.Tau},
@@ -136,6 +136,11 @@ func TestWrittenNetworksReadBack(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got.Laws, want.Laws) || !reflect.DeepEqual(got.Processes[1].LTS, shared) {
 		t.Errorf("got %+v", got)
+	}
+	for p, name := range []string{"../up", want.Processes[1].Name, "net-3"} {
+		if got.Processes[p].Name != name {
+			t.Errorf("process %d is called %q, want %q", p, got.Processes[p].Name, name)
+		}
 	}
 }
 

@@ -94,7 +94,7 @@ func (p *parser) skipSpace() {
 		p.offset = len(p.text) - len(rest)
 		switch {
 		case strings.HasPrefix(rest, "--"):
-			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && r != '\r' })
+			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' })
 		case strings.HasPrefix(rest, "(*"):
 			var closed bool
 			if _, rest, closed = strings.Cut(rest[2:], "*)"); !closed {

@@ -12,6 +12,7 @@
 package exp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -113,7 +114,8 @@ func (p *parser) behaviour() []lts.Law {
 		return nil
 	}
 	if p.token.kind == quoted {
-		return p.process(p.advance())
+		called := commentedName(p.text[p.offset:])
+		return p.process(p.advance(), called)
 	}
 	if p.accept("(") {
 		defer p.expect(")")
@@ -155,7 +157,7 @@ func (p *parser) body(operator string) []lts.Law {
 }
 
 // process loads a file. Alone, a process may take each of its actions.
-func (p *parser) process(name token) []lts.Law {
+func (p *parser) process(name token, called string) []lts.Law {
 	path := filepath.FromSlash(name.literal())
 	if strings.EqualFold(filepath.Ext(path), ".bcg") {
 		p.fail(name.offset, "BCG files are not supported; convert %s to .aut with bcg_io", name)
@@ -183,7 +185,7 @@ func (p *parser) process(name token) []lts.Law {
 	for _, action := range l.Actions[1:] {
 		laws = append(laws, lts.Law{Parties: []lts.Party{{Process: len(p.processes), Action: action}}, Result: action})
 	}
-	p.processes = append(p.processes, lts.Process{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), LTS: l})
+	p.processes = append(p.processes, lts.Process{Name: cmp.Or(called, stemOf(path)), LTS: l})
 	return laws
 }
 

@@ -13,13 +13,13 @@ import (
 )
 
 // WriteFile writes a network to path, such as net.exp, and its processes beside
-// it as net-1-NAME.aut and so on. Processes that share an LTS share a file. Each
-// file appears whole or not at all, and the one at path last.
+// it as net-1-NAME.aut and so on. Processes keep their names, and those that share
+// an LTS share a file. Each file appears whole or not at all, and the one at path last.
 func WriteFile(path string, n *lts.Network) error {
 	if err := n.Validate(); err != nil {
 		return err
 	}
-	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	stem := stemOf(path)
 	files, first := make([]string, len(n.Processes)), map[*lts.LTS]int{}
 	for p, process := range n.Processes {
 		if _, shared := first[process.LTS]; !shared {
@@ -75,8 +75,8 @@ func Write(w io.Writer, n *lts.Network, files []string) error {
 		}
 		vectors = append(vectors, "\n\t"+strings.Join(entries, " * ")+" -> "+quote(law.Result))
 	}
-	for _, file := range files {
-		operands = append(operands, quote(filepath.ToSlash(file)))
+	for p, file := range files {
+		operands = append(operands, quote(filepath.ToSlash(file))+nameComment(n.Processes[p].Name, file))
 	}
 	if err := refuseLineBreaks(files...); err != nil {
 		return err
