@@ -10,6 +10,7 @@ import (
 	"github.com/plait-go/plait/fts/feature"
 	"github.com/plait-go/plait/fts/internal/flow"
 	"github.com/plait-go/plait/fts/internal/products"
+	"github.com/plait-go/plait/fts/internal/scan"
 	"github.com/plait-go/plait/fts/internal/vactl"
 	"github.com/plait-go/plait/internal/verdict"
 	"github.com/plait-go/plait/lts"
@@ -57,7 +58,7 @@ const confirmationNodes = 100_000
 // If a bound is met after the verdict on the MTS is known, the error is nil and the
 // Verdict is Incomplete, unless that verdict is Preserved.
 func (f *FTS) Check(ctx context.Context, formula string, opts Options) (*Result, error) {
-	parsed, err := vactl.Parse(formula)
+	parsed, err := vactl.Parse(scan.Normal(formula))
 	if err != nil {
 		return nil, err
 	}

@@ -96,6 +96,9 @@ func (p *autParser) label() uint32 {
 			p.expected("a label, a comma and the target state")
 			return 0
 		}
+		if bytes.HasPrefix(text, []byte("“")) {
+			p.fail(start, `the label is in curly quotes; write "`)
+		}
 		p.at += end
 	}
 	p.skipBlanks()

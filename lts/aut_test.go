@@ -52,6 +52,7 @@ var autCases = [][2]string{
 	{"des (0,1,2)\n(0,1)", "f.aut:2:4: expected a label, a comma and the target state, found '1'"},
 	{"des (0,1,2)\n(0,a,1", "f.aut:2:7: expected ')', found the end of the line"},
 	{"des (0,1,2)\n(0,a,1);", "f.aut:2:8: expected the end of the line, found ';'"},
+	{"des (0,1,2)\n(0,“a”,1)", `f.aut:2:4: the label is in curly quotes; write "`},
 	{"des (0,1,2)\n(0,caf\xe9,1)", "f.aut:2:4: the label is not valid UTF-8; save the file as UTF-8"},
 }
 

@@ -47,6 +47,9 @@ func (f *ftsFlags) load(cmd *cobra.Command, path string) (*fts.FTS, error) {
 	case f.names != "" && f.model == "":
 		return nil, usageError(cmd, "--fm-names needs --fm")
 	}
+	if err := oneStandardInput(cmd, path, f.model, f.names); err != nil {
+		return nil, err
+	}
 	family, err := readInput(cmd, path, fts.Read)
 	if err != nil || f.model == "" {
 		return family, err

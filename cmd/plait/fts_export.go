@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 
+	"github.com/plait-go/plait/internal/value"
 	"github.com/plait-go/plait/lts"
 )
 
@@ -45,7 +47,7 @@ otherwise may. VMC's text says Constraints { LIVE } only if there is no hidden d
 			if err := writeOutput(cmd, path, write); err != nil || path == standardStream {
 				return err
 			}
-			return report(cmd, mts, fmt.Sprintf("%s, live: %t", counted(len(mts.Transitions), "transition"), mts.Live))
+			return report(cmd, mts, fmt.Sprintf("%s, live: %t", value.Count(len(mts.Transitions), "transition"), mts.Live))
 		},
 	}
 	in.register(cmd)
@@ -74,7 +76,7 @@ func newFTSProjectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			selected := slices.DeleteFunc(lts.SplitNames(features), func(name string) bool { return name == "" })
+			selected := slices.DeleteFunc(lts.SplitNames(norm.NFC.String(features)), func(name string) bool { return name == "" })
 			product, err := family.Project(cmd.Context(), selected)
 			if err != nil {
 				return err

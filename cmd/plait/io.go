@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,6 +25,14 @@ func inputName(path string) string {
 		return "<stdin>"
 	}
 	return path
+}
+
+// oneStandardInput refuses to read standard input twice.
+func oneStandardInput(cmd *cobra.Command, paths ...string) error {
+	if i := slices.Index(paths, standardStream); i >= 0 && slices.Contains(paths[i+1:], standardStream) {
+		return usageError(cmd, "only one input can be standard input")
+	}
+	return nil
 }
 
 // readInput has parse read a file, or standard input for "-". Ctrl-C ends it, even

@@ -79,10 +79,10 @@ func (f *mcfFlags) register(cmd *cobra.Command) {
 
 // load returns the formula, or nil if none was given. inputs are the command's other files.
 func (f *mcfFlags) load(cmd *cobra.Command, internal string, inputs ...string) (formula *mucalc.Formula, err error) {
-	inputs = slices.Concat(inputs, []string{string(f.path), f.data})
+	if err := oneStandardInput(cmd, slices.Concat(inputs, []string{string(f.path), f.data})...); err != nil {
+		return nil, err
+	}
 	switch {
-	case len(slices.DeleteFunc(inputs, func(path string) bool { return path != standardStream })) > 1:
-		return nil, usageError(cmd, "only one input can be standard input")
 	case f.path == "" && f.data != "":
 		return nil, usageError(cmd, "--data goes with --mcf")
 	case f.path == "":

@@ -47,11 +47,12 @@ The models of refinement:
 			"  plait lts compare --refines failures --trace why.html impl.exp spec.aut",
 		Args: exactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := oneStandardInput(cmd, args...); err != nil {
+				return err
+			}
 			switch {
 			case (eq == "") == (model == ""):
 				return usageError(cmd, "give either --eq or --refines")
-			case args[0] == standardStream && args[1] == standardStream:
-				return usageError(cmd, "only one input can be standard input")
 			case eq != "":
 				return c.compare(cmd, eq, args)
 			}

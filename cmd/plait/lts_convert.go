@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plait-go/plait/internal/graphviz"
+	"github.com/plait-go/plait/internal/value"
 	"github.com/plait-go/plait/lts"
 	"github.com/plait-go/plait/lts/exp"
 )
@@ -90,14 +91,7 @@ type ltsSize struct {
 func sizeOfLTS(l *lts.LTS) ltsSize { return ltsSize{l.NumStates(), l.NumTransitions()} }
 
 func (s ltsSize) String() string {
-	return counted(s.States, "state") + ", " + counted(s.Transitions, "transition")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return value.Count(s.States, "state") + ", " + value.Count(s.Transitions, "transition")
 }
 
 // write writes l and reports its size.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -32,10 +33,19 @@ means standard input or output. An output file appears whole or not at all.
 
 Exit status: 0 holds or done, 1 violated, 2 bad input or usage, 3 incomplete.`
 	root.Example = "  plait lts reduce --eq branching --hide c2,c3 abp.aut small.aut"
+	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().Bool("json", false, "print the result as JSON")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%v", err) })
 	return root
+}
+
+// version is that of the module, as the go command recorded it.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }
 
 // A command that has printed its result returns one of these to set the status.

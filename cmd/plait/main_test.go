@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -69,11 +70,19 @@ func requireStatus(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-func TestEveryCommandHasAnExample(t *testing.T) {
+func TestEveryCommandHasAnExampleAndTakesJSON(t *testing.T) {
 	var visit func(cmd *cobra.Command)
 	visit = func(cmd *cobra.Command) {
-		if cmd.Example == "" && !cmd.HasSubCommands() {
-			t.Errorf("%s has no example in its help", cmd.CommandPath())
+		var help strings.Builder
+		root := newRoot()
+		root.SetOut(&help)
+		root.SetArgs(append(strings.Fields(cmd.CommandPath())[1:], "--json", "--help"))
+		if err := root.Execute(); err != nil {
+			t.Errorf("%s: %v", cmd.CommandPath(), err)
+		}
+		_, rest, _ := strings.Cut(help.String(), "\nExamples:\n")
+		if examples, flags, _ := strings.Cut(rest, "Flags:"); !strings.Contains(examples, cmd.CommandPath()+" ") || !strings.Contains(flags, "--json") {
+			t.Errorf("the help of %s lacks an example of it, or --json:\n%s", cmd.CommandPath(), &help)
 		}
 		for _, sub := range cmd.Commands() {
 			visit(sub)

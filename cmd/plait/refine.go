@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/plait-go/plait/internal/value"
 	"github.com/plait-go/plait/lts/exp"
 	"github.com/plait-go/plait/refine"
 )
@@ -55,8 +56,8 @@ for "refine check" to say. --hide applies to the result.
 		Example: "  plait refine apply handshake.rules pair.exp refined.exp",
 		Args:    exactArgs(3),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] == standardStream && args[1] == standardStream {
-				return usageError(cmd, "only one input can be standard input")
+			if err := oneStandardInput(cmd, args[0], args[1]); err != nil {
+				return err
 			}
 			if !isNetwork(args[2]) {
 				return usageError(cmd, "a network is several files, so the output must be a name that ends in .exp")
@@ -94,7 +95,7 @@ func describeMatches(cmd *cobra.Command, applied *refine.Application) (text stri
 		warn(cmd, "rule %s matches nowhere", rule)
 	}
 	for _, m := range applied.Matches {
-		text += fmt.Sprintf("rule %s: %s in %s\n", m.Rule, counted(m.Count, "replacement"), m.Process)
+		text += fmt.Sprintf("rule %s: %s in %s\n", m.Rule, value.Count(m.Count, "replacement"), m.Process)
 	}
 	return text
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/plait-go/plait/internal/value"
 	"github.com/plait-go/plait/lts"
 	"github.com/plait-go/plait/lts/mucalc"
 	"github.com/plait-go/plait/lts/trace"
@@ -150,7 +151,7 @@ func (p *preservation) describeClasses(formula *mucalc.Formula) {
 	p.text.WriteString("\n")
 	for _, class := range p.Classes {
 		word := map[bool]string{true: "equivalent", false: "different"}[class.Preserved]
-		fmt.Fprintf(&p.text, "  %s: %s (%s on the left, %d on the right)\n", braced(class.Rules), word, counted(class.LeftStates, "state"), class.RightStates)
+		fmt.Fprintf(&p.text, "  %s: %s (%s on the left, %s on the right)\n", braced(class.Rules), word, value.Count(class.LeftStates, "state"), value.Number(class.RightStates))
 	}
 	for _, class := range p.Classes {
 		if class.Difference != nil {

@@ -13,8 +13,10 @@ import (
 )
 
 func newTCCPCommand() *cobra.Command {
-	return group("tccp", "Run, draw and verify timed concurrent constraint programs",
+	cmd := group("tccp", "Run, draw and verify timed concurrent constraint programs",
 		newTCCPRunCommand(), newTCCPGraphCommand(), newTCCPCheckCommand())
+	cmd.Example = "  plait tccp run counter.tccp --goal 'count(0, Out)' --ticks 10"
+	return cmd
 }
 
 func readTCCP(cmd *cobra.Command, path string) (*tccp.Program, error) {

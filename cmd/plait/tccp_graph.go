@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/plait-go/plait/internal/value"
 	"github.com/plait-go/plait/tccp"
 )
 
@@ -118,7 +119,7 @@ func (o *structureOutput) write(cmd *cobra.Command, structure *tccp.Structure) e
 	var text strings.Builder
 	for _, g := range structure.Graphs {
 		sizes = append(sizes, size{g.Name, len(g.Nodes), len(g.Edges)})
-		fmt.Fprintf(&text, "%s: %s, %s\n", g.Name, counted(len(g.Nodes), "node"), counted(len(g.Edges), "edge"))
+		fmt.Fprintf(&text, "%s: %s, %s\n", g.Name, value.Count(len(g.Nodes), "node"), value.Count(len(g.Edges), "edge"))
 	}
 	return report(cmd, map[string][]size{"graphs": sizes}, text.String())
 }

@@ -81,7 +81,7 @@ func cause(a, b *history) string {
 	if slices.Equal(a.events(), b.events()) {
 		return "the same events must give the same behaviour: look for a variable shared with another b-thread or kept between runs, a random number, the time, map order, or a pointer as an event"
 	}
-	return "put every variable that decides what it does into the label, and share none with other b-threads"
+	return "put every variable that decides what it does into the label, and share none with other b-threads; plait vet can name it"
 }
 
 func (t *Tables) mismatch(table *Table, from *Local, first, second, fix string) error {

@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/plait-go/plait/internal/textfile"
 )
 
@@ -20,14 +22,18 @@ const (
 	MaxBytes = 128 << 20
 )
 
-// ReadAll returns a file's text, with "\n" at the end of each line.
+// ReadAll returns a file's text, made Normal, with "\n" at the end of each line.
 func ReadAll(r io.Reader, file string) (string, error) {
 	text, err := textfile.ReadAll(r, file, MaxBytes)
 	if err != nil {
 		return "", err
 	}
-	return text, textfile.CheckEncoding(file, text)
+	return Normal(text), textfile.CheckEncoding(file, text)
 }
+
+// Normal gives each accented letter one spelling, so that names which look the same are
+// the same, and drops the byte-order mark of text that was pasted from a file.
+func Normal(text string) string { return norm.NFC.String(strings.TrimPrefix(text, "\ufeff")) }
 
 // A Scanner always stands at the start of a token. After the first error it
 // stands at the end of the text, so a parser need only look at Err when it is done.

@@ -119,11 +119,34 @@ func (p *parser) actionOperand() *action {
 	if name, ok := p.Quoted(); ok {
 		return &action{kind: namedStep, name: name}
 	}
+	if n := structLength(p.Rest(), len(p.Peek())); n > 0 {
+		return &action{kind: namedStep, name: p.Take(n)}
+	}
 	name := p.Word("an action")
 	if arguments := p.Arguments(); arguments != nil {
 		name += "(" + strings.Join(arguments, ",") + ")"
 	}
 	return &action{kind: namedStep, name: name}
+}
+
+// structLength returns the length of an event such as Pick{Phil:1 Fork:2} at the start
+// of text, whose first word has the given length, or 0 if there is none.
+func structLength(text string, word int) int {
+	if word == 0 || !strings.HasPrefix(text[word:], "{") {
+		return 0
+	}
+	depth := 0
+	for i, r := range text {
+		switch r {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
 }
 
 // braced parses an action formula in braces, if one comes next.
