@@ -15,9 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/plait-go/plait/internal/learn"
@@ -32,7 +30,7 @@ var (
 	// ErrChanged: the directory holds the search of another program.
 	ErrChanged = learn.ErrChanged
 	// ErrOptions: its search has other checking options.
-	ErrOptions = errors.New("the options have changed")
+	ErrOptions = stored.ErrOptions
 	// ErrDamaged: a file is lost, or is not as it was written.
 	ErrDamaged = sorted.ErrDamaged
 	// ErrFormat: the directory is not a store, or is one of a later release.
@@ -92,7 +90,7 @@ func (s *Store) Resume(ctx context.Context, tables *learn.Tables, settings store
 	}
 	saved, err := readCheckpoint(s.dir)
 	if err == nil && saved != nil {
-		if err = compare(saved.Settings, settings); err == nil {
+		if err = saved.Settings.Compare(settings); err == nil {
 			err = tables.Replay(ctx, saved.Legend.Log)
 		}
 	}
@@ -104,23 +102,6 @@ func (s *Store) Resume(ctx context.Context, tables *learn.Tables, settings store
 		saved = &checkpoint{Settings: settings}
 	}
 	return &run{store: s, checkpoint: saved}, nil
-}
-
-func compare(then, now stored.Settings) error {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(then)), maps.Keys(now))
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		if then[name] != now[name] {
-			return fmt.Errorf("%w: %s was %s, and is %s", ErrOptions, name, orUnset(then[name]), orUnset(now[name]))
-		}
-	}
-	return nil
-}
-
-func orUnset(setting string) string {
-	if setting == "" {
-		return "not set"
-	}
-	return setting
 }
 
 func (s *Store) claim() error {

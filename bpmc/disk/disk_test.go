@@ -12,6 +12,7 @@ import (
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc"
 	"github.com/plait-go/plait/bpmc/disk"
+	"github.com/plait-go/plait/internal/learn"
 	"github.com/plait-go/plait/internal/randombp"
 	"github.com/plait-go/plait/internal/seeded"
 	"github.com/plait-go/plait/lts/ltl"
@@ -79,13 +80,13 @@ func essence(res bpmc.Result) string {
 
 // sameAsInMemory verifies p in memory, with a store, and with that store again.
 func sameAsInMemory(t interface{ Fatalf(string, ...any) }, dir string, p *bp.Program, opts bpmc.Options) bpmc.Result {
-	roomy := opts
+	ctx, roomy := learn.Briefly(context.Background()), opts
 	roomy.MaxMemory = 0
-	want, wantErr := bpmc.Verify(context.Background(), p, roomy)
+	want, wantErr := bpmc.Verify(ctx, p, roomy)
 	var got bpmc.Result
 	for _, run := range []string{"first", "second"} {
 		var err error
-		if got, err = verifyIn(context.Background(), dir, p, opts); !reflect.DeepEqual(err, wantErr) || essence(got) != essence(want) {
+		if got, err = verifyIn(ctx, dir, p, opts); !reflect.DeepEqual(err, wantErr) || essence(got) != essence(want) {
 			t.Fatalf("the %s run gave %v, %v\nwant %v, %v", run, got, err, want, wantErr)
 		}
 	}

@@ -16,7 +16,7 @@ func OnCheckpoint(wait func() time.Duration) (undo func()) {
 // SmallWindow has Badger closed and opened often, until the test ends.
 func SmallWindow(t testing.TB) {
 	old := minWindow
-	minWindow = 0
+	minWindow = 256 << 10
 	t.Cleanup(func() { minWindow = old })
 }
 

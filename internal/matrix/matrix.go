@@ -9,6 +9,7 @@ import (
 
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc"
+	"github.com/plait-go/plait/bpmc/disk"
 	"github.com/plait-go/plait/internal/learn"
 )
 
@@ -25,24 +26,39 @@ func Summary(res bpmc.Result) string {
 	}
 }
 
-// Check verifies p under each strategy and number of workers. Each result must have
-// the wanted Summary, and the same counterexample. It returns the first.
+// Check verifies p under each strategy and number of workers, and then with a store:
+// once to fill it, and once to resume. Each result must have the wanted Summary, and
+// the same counterexample. It returns the first.
 func Check(t *testing.T, p *bp.Program, opts bpmc.Options, want string) (first bpmc.Result) {
 	t.Helper()
 	ctx := context.Background()
+	verify := func() {
+		t.Helper()
+		way := fmt.Sprintf("strategy %d, %d workers, store %t", opts.Strategy, opts.Workers, opts.Store != nil)
+		res, err := bpmc.Verify(ctx, p, opts)
+		if err != nil || Summary(res) != want {
+			t.Fatalf("%s: got %s, %v; want %s", way, Summary(res), err, want)
+		}
+		if first.Verdict == bpmc.Incomplete {
+			first, ctx = res, learn.Briefly(ctx) // one full audit is enough
+		}
+		if a, b := first.Violation, res.Violation; a != nil && (!slices.Equal(a.Path, b.Path) || !slices.Equal(a.Cycle, b.Cycle)) {
+			t.Fatalf("%s: the counterexample was\n%vand is now\n%v", way, a, b)
+		}
+	}
 	for _, opts.Strategy = range []bpmc.Strategy{bpmc.DFS, bpmc.BFS} {
 		for _, opts.Workers = range []int{1, 2, 5} {
-			res, err := bpmc.Verify(ctx, p, opts)
-			if err != nil || Summary(res) != want {
-				t.Fatalf("strategy %d, %d workers: got %s, %v; want %s", opts.Strategy, opts.Workers, Summary(res), err, want)
-			}
-			if first.Verdict == bpmc.Incomplete {
-				first, ctx = res, learn.Briefly(ctx) // one full audit is enough
-			}
-			if a, b := first.Violation, res.Violation; a != nil && !(slices.Equal(a.Path, b.Path) && slices.Equal(a.Cycle, b.Cycle)) {
-				t.Fatalf("strategy %d, %d workers: the counterexample was\n%vand is now\n%v", opts.Strategy, opts.Workers, a, b)
-			}
+			verify()
 		}
+	}
+	store, err := disk.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close() //nolint:errcheck // Verify has written all there is
+	opts.Store = store
+	for _, opts.Workers = range []int{2, 1} {
+		verify()
 	}
 	return first
 }

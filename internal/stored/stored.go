@@ -4,6 +4,10 @@ package stored
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/plait-go/plait/internal/learn"
 	"github.com/plait-go/plait/internal/packed"
@@ -20,6 +24,27 @@ type Store interface {
 
 // Settings are the options that decide a verdict, each as text, by name.
 type Settings map[string]string
+
+// ErrOptions is wrapped by the error of Compare.
+var ErrOptions = errors.New("the options have changed")
+
+// Compare names the first setting that is otherwise now.
+func (s Settings) Compare(now Settings) error {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(s)), maps.Keys(now))
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		if s[name] != now[name] {
+			return fmt.Errorf("%w: %s was %s, and is %s", ErrOptions, name, orUnset(s[name]), orUnset(now[name]))
+		}
+	}
+	return nil
+}
+
+func orUnset(setting string) string {
+	if setting == "" {
+		return "not set"
+	}
+	return setting
+}
 
 // A Search is one call of Verify's use of a store.
 type Search interface {
