@@ -6,9 +6,9 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/plait-go/plait/fts/feature"
+	"github.com/plait-go/plait/internal/quotation"
 	"github.com/plait-go/plait/lts/trace"
 )
 
@@ -36,19 +36,11 @@ func counted[N int | *big.Int](n N, noun string) string {
 
 // printable keeps a model's names from driving a terminal.
 func printable(text string) string {
-	isControl := func(r rune) bool { return r != '\n' && unicode.IsControl(r) }
-	if !strings.ContainsFunc(text, isControl) {
-		return text
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = quotation.Printable(line)
 	}
-	var b strings.Builder
-	for _, r := range text {
-		if isControl(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
+	return strings.Join(lines, "\n")
 }
 
 // Summary returns two lines: the size of the FTS, and what was found.

@@ -209,5 +209,42 @@ func decodeAs(t reflect.Type, text []byte) (bp.Event, error) {
 	if fault := bthread.EventFault(event.Elem().Interface()); fault != "" {
 		return nil, errors.New("this is " + fault)
 	}
+	if bytes.Contains(text, []byte("null")) && madeUpValue(text, event.Interface()) {
+		return nil, fmt.Errorf("not a valid %s: null stands where a value is needed", value.ShortName(t))
+	}
 	return event.Elem().Interface(), nil
+}
+
+// madeUpValue reports whether a null in text has become a value in the event that was
+// decoded from it: encoding/json takes null for the zero of any type.
+func madeUpValue(text []byte, event bp.Event) bool {
+	var given, got any
+	again, err := json.Marshal(event)
+	return errors.Join(err, json.Unmarshal(text, &given), json.Unmarshal(again, &got)) == nil && fillsNull(given, got)
+}
+
+// fillsNull reports whether the JSON value got has something where given has null.
+func fillsNull(given, got any) bool {
+	switch given := given.(type) {
+	case nil:
+		return got != nil
+	case []any:
+		elements, _ := got.([]any)
+		for i := range min(len(given), len(elements)) {
+			if fillsNull(given[i], elements[i]) {
+				return true
+			}
+		}
+	case map[string]any:
+		fields, _ := got.(map[string]any)
+		for name, field := range fields {
+			for key, member := range given {
+				// A key names the field that has its spelling, or else one in another case.
+				if _, exact := fields[key]; (key == name || !exact && strings.EqualFold(key, name)) && fillsNull(member, field) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

@@ -94,3 +94,21 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestNullIsNoNumber(t *testing.T) {
+	type Reading struct {
+		Level int
+		Note  bp.Event
+	}
+	read := func(fields string) ([][]bp.Event, error) {
+		return runfile.Read(strings.NewReader(`[[{"Reading": {`+fields+`}}]]`), "f", Reading{})
+	}
+	if runs, err := read(`"Level": 1, "Note": null`); err != nil || runs[0][0] != (Reading{Level: 1}) {
+		t.Errorf("got %v, %v", runs, err)
+	}
+	for _, fields := range []string{`"Level": null, "Note": null`, `"Level": null, "Note": "null"`, `"Level": null`} {
+		if runs, err := read(fields); err == nil || !strings.Contains(err.Error(), "f:1:3: not a valid Reading: null stands") {
+			t.Errorf("%s: got %v, %v", fields, runs, err)
+		}
+	}
+}

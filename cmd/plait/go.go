@@ -48,7 +48,8 @@ step, and //plait:event makes it a visible event, of which --ltl, --reach,
 		Example: `  plait go ./pool
   plait go --run 'TestShutdown$' --trace why.html ./pool
   plait go --entry Demo --ltl '[](Ask -> <>Enter)' --refines design.aut ./lock`,
-		RunE: f.execute,
+		PreRunE: needGo,
+		RunE:    f.execute,
 	}
 	flags, o := cmd.Flags(), &f.options
 	flags.StringVar(&f.run, "run", "", "check the tests that match `REGEX`")

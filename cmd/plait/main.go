@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime/debug"
 	"syscall"
@@ -126,6 +127,14 @@ func exactArgs(n int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// needGo is for the commands that load Go packages.
+func needGo(*cobra.Command, []string) error {
+	if _, err := exec.LookPath("go"); err != nil {
+		return errors.New("reading Go source needs the go command on PATH")
+	}
+	return nil
 }
 
 func usageError(cmd *cobra.Command, format string, args ...any) error {

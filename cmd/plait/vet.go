@@ -39,6 +39,7 @@ func newVetCommand() *cobra.Command {
 A comment //plait:ignore silences its own line and the next. The exit status is 1
 if a finding is left.`,
 		Example: "  plait vet ./...\n  plait vet --fix ./lift\n  go vet -vettool=$(which plait) ./...",
+		PreRunE: needGo,
 		RunE: func(cmd *cobra.Command, patterns []string) error {
 			findings, err := vetPackages(cmd, patterns, tags)
 			if err == nil && fix {

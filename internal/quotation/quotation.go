@@ -1,7 +1,12 @@
-// Package quotation reads names in double quotes, alike in formulas and rule files.
+// Package quotation reads names in double quotes, alike in formulas and rule files, and
+// escapes names for a terminal.
 package quotation
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
 
 // Length returns the length of the quotation that text starts with, or -1 if there
 // is none or it is not closed on its line.
@@ -27,4 +32,21 @@ func Unquote(text string) string {
 		return unquoted
 	}
 	return text[1 : len(text)-1]
+}
+
+// Printable escapes control characters, so that users' text can neither break
+// the layout nor drive a terminal.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/plait-go/plait/internal/quotation"
 )
 
 // chartBytes is the longest text that Mermaid draws unless it is told otherwise.
@@ -135,7 +137,7 @@ func (c *chart) arrows(step Step, event string) {
 // Mermaid, or to the Markdown around it.
 func chartText(text string) string {
 	var b strings.Builder
-	for _, r := range strings.TrimSpace(printable(text)) {
+	for _, r := range strings.TrimSpace(quotation.Printable(text)) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,_-+=!?'/()[]{}", r) {
 			b.WriteRune(r)
 		} else {

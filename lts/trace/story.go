@@ -6,7 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"github.com/plait-go/plait/internal/quotation"
 )
 
 // storySteps is how many steps String shows at each end of a long stretch.
@@ -22,7 +23,7 @@ func (t *Trace) String() string {
 	var text strings.Builder
 	s := story{Trace: t, now: make([]Status, len(t.Actors)), table: tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
 	s.digits = len(strconv.Itoa(len(t.Steps) + len(t.Cycle)))
-	text.WriteString(printable(t.Title) + "\n")
+	text.WriteString(quotation.Printable(t.Title) + "\n")
 	for _, c := range t.Start {
 		s.now[c.Actor] = c.Status
 	}
@@ -32,7 +33,7 @@ func (t *Trace) String() string {
 		s.tell(t.Cycle, len(t.Steps)+1)
 	}
 	for _, line := range t.Ending {
-		text.WriteString(printable(line) + "\n")
+		text.WriteString(quotation.Printable(line) + "\n")
 	}
 	lines := strings.Split(text.String(), "\n")
 	for i := range lines {
@@ -53,7 +54,7 @@ func (s *story) tell(steps []Step, first int) {
 		changed := s.apply(step.Changes)
 		switch {
 		case i < storySteps || i >= len(steps)-storySteps:
-			fmt.Fprintf(s.table, "  %*d\t%s\t%s\t%s\n", s.digits, first+i, printable(step.Event), printable(s.who(step)), changed[0])
+			fmt.Fprintf(s.table, "  %*d\t%s\t%s\t%s\n", s.digits, first+i, quotation.Printable(step.Event), quotation.Printable(s.who(step)), changed[0])
 			for _, line := range changed[1:] {
 				fmt.Fprintf(s.table, "\t\t\t%s\n", line)
 			}
@@ -88,7 +89,7 @@ func (s *story) apply(changes []Change) []string {
 	var parts []string
 	for _, c := range changes {
 		if words := news(s.now[c.Actor], c.Status); words != "" {
-			parts = append(parts, printable(s.Actors[c.Actor]+": "+words))
+			parts = append(parts, quotation.Printable(s.Actors[c.Actor]+": "+words))
 		}
 		s.now[c.Actor] = c.Status
 	}
@@ -124,21 +125,4 @@ func news(was, now Status) string {
 		words = append(words, "ended")
 	}
 	return strings.Join(words, " ")
-}
-
-// printable escapes control characters, so that users' text can neither break
-// the layout nor drive a terminal.
-func printable(text string) string {
-	if !strings.ContainsFunc(text, unicode.IsControl) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }
