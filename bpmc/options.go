@@ -15,8 +15,9 @@ import (
 type Options struct {
 	Strategy Strategy
 	// Workers is how many goroutines search. The default is GOMAXPROCS. Unless a
-	// bound cuts the search, the result does not depend on it. User code never
-	// runs on two goroutines at once.
+	// bound cuts the search, the verdict, the counterexample and the counts of a
+	// Verified result do not depend on it; Depth may. User code never runs on two
+	// goroutines at once.
 	Workers int
 
 	// MaxStates and MaxDepth bound the search; 0 is no bound. With MaxDepth the

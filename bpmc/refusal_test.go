@@ -99,10 +99,33 @@ func TestSpawningCostsNoReplayForEachChild(t *testing.T) {
 	for _, b := range []body{heir, twins} {
 		starts = 0
 		res, err := bpmc.Verify(brief, program(b), bpmc.Options{})
-		if err != nil || res.Verdict != bpmc.Incomplete || starts > 10_000 {
+		if err != nil || res.Verdict != bpmc.Incomplete || starts > 20_000 {
 			t.Errorf("got %s, %v, after %d starts", summary(res), err, starts)
 		}
 	}
+}
+
+// Every walk has the change before the child's look. Only the search finds the other order.
+func TestChildThatReadsItsParentIsCaughtInAnyOrder(t *testing.T) {
+	p := program(func(t *bp.Thread) {
+		changed := false
+		t.Spawn("child", func(t *bp.Thread) {
+			if t.Sync(bp.WaitFor("look")); !changed {
+				t.MarkBad("too early")
+			}
+		})
+		t.Sync(bp.WaitFor("change"))
+		changed = true
+	}, func(t *bp.Thread) {
+		for digit := range 8 {
+			if t.Sync(bp.Request(0, 1, 2, 3, 4, 5, 6, 7, 8, 9)) != digit {
+				t.Sync(bp.Request("change"))
+				break
+			}
+		}
+		t.Sync(bp.Request("look"))
+	})
+	refuse(t, p, bpmc.Options{}, bpmc.ErrUnfaithful, "child")
 }
 
 func TestStraySyncIsReportedWhileItsBThreadWaits(t *testing.T) {

@@ -97,30 +97,23 @@ func (t *Tables) faultOf(a *actor) error {
 func (t *Tables) start(table *Table, jumps []bthread.Jump) (*actor, error) {
 	spec := table.Spec
 	if o := table.Origin; o != nil {
-		if b := o.unborn; b.spec == nil || b.parent.past != b.past {
+		if o.unborn == nil {
 			if err := t.respawn(o); err != nil {
 				return nil, err
 			}
 		}
-		spec, o.unborn = o.unborn.spec, unborn{}
+		spec, o.unborn = o.unborn, nil
 	}
 	a := &actor{Thread: t.Host.Start(spec, jumps)}
 	return a, t.faultOf(a)
 }
 
-// An unborn is a spawned body that has not run. It is fresh for as long as its
-// parent, which may change what it captured, has not gone on.
-type unborn struct {
-	spec   *bthread.Spec
-	parent *actor
-	past   *history // the parent's, when it spawned
-}
-
-// conceive hands out the bodies that parent has just spawned. One replay of a parent
-// thus serves all its children.
+// conceive hands out the bodies that parent has just spawned, so that one replay
+// serves all its children. parent must go no further: a child that reads what its
+// parent changes then differs from the real one in every walk that shows the change.
 func conceive(parent *actor, children []*Table) {
 	for birth, child := range children {
-		child.Origin.unborn = unborn{parent.Point().Spawned[birth], parent, parent.past}
+		child.Origin.unborn = parent.Point().Spawned[birth]
 	}
 }
 
@@ -139,7 +132,7 @@ func (t *Tables) respawn(o *Origin) error {
 		return err
 	}
 	conceive(parent, step.Spawned)
-	t.live.keep(parent, step.Next)
+	t.live.retire(parent)
 	return nil
 }
 

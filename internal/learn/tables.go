@@ -92,7 +92,7 @@ type Origin struct {
 	Birth      int // its place among those spawned in that step
 	Generation int // 1 for a child of one of the program's own
 
-	unborn unborn
+	unborn *bthread.Spec // a body that has not run, or nil
 }
 
 type pair struct{ local, event int32 }
@@ -251,7 +251,9 @@ func (t *Tables) learn(table *Table, from *Local, e int32) (Step, error) {
 		origin := &Origin{Parent: table, From: from, Event: e, Birth: birth, Generation: table.generation() + 1}
 		step.Spawned = append(step.Spawned, t.newTable(spec, origin))
 	}
-	conceive(a, step.Spawned)
+	if a.Point().Outcome == bthread.Ended {
+		conceive(a, step.Spawned)
+	}
 	t.live.keep(a, step.Next)
 	return step, t.Host.Fault()
 }
