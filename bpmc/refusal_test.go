@@ -3,7 +3,9 @@ package bpmc_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"testing"
+	"time"
 
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc"
@@ -126,6 +128,26 @@ func TestChildThatReadsItsParentIsCaughtInAnyOrder(t *testing.T) {
 		t.Sync(bp.Request("look"))
 	})
 	refuse(t, p, bpmc.Options{}, bpmc.ErrUnfaithful, "child")
+}
+
+// Goexit is what t.Fatal does. A worker that outlived it would fail the check for leaks.
+func TestProgressMayEndItsGoroutine(t *testing.T) {
+	p := program(func(t *bp.Thread) {
+		for i := 0; ; i++ {
+			t.Label(i)
+			t.Sync(bp.Request("A"))
+			if i > 1000 {
+				time.Sleep(time.Millisecond)
+			}
+		}
+	})
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_, err := bpmc.Verify(brief, p, bpmc.Options{Progress: func(bpmc.Progress) { runtime.Goexit() }})
+		t.Errorf("Verify returned, with the error %v", err)
+	}()
+	<-done
 }
 
 func TestStraySyncIsReportedWhileItsBThreadWaits(t *testing.T) {

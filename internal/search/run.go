@@ -71,6 +71,11 @@ func newRun(ctx context.Context, m Model, opts Options) (*run, error) {
 		})
 	}
 	done := apart(group.Wait)
+	// Progress may panic or exit, and the visited set must outlive its writers.
+	defer func() {
+		r.frontier.stop()
+		_ = group.Wait()
+	}()
 	tick := time.NewTicker(progressEvery)
 	defer tick.Stop()
 	for {
