@@ -53,7 +53,7 @@ func TestCheckAgreesWithEnumeration(t *testing.T) {
 			preserved++
 		}
 	})
-	if preserved < 15 || mixed < 50 {
+	if seeded.Full() && (preserved < 15 || mixed < 50) {
 		t.Errorf("only %d formulas were preserved, and %d told products apart", preserved, mixed)
 	}
 }

@@ -228,7 +228,7 @@ func TestPreservedMeansPreserved(t *testing.T) {
 	for what, least := range map[string]int{
 		"changed": 1000, "changed, in 2 processes": 200, "changed, in 3 processes": 50, "changed, in 4 processes": 50, "not preserved": 200,
 	} {
-		if count[what] < least {
+		if seeded.Full() && count[what] < least {
 			t.Errorf("%s: only %d cases", what, count[what])
 		}
 	}

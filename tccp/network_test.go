@@ -77,7 +77,7 @@ func TestEventSequencesAreTheNetworksTraces(t *testing.T) {
 			t.Fatalf("%s, %v\n%s", result.Reason, err, source)
 		}
 	})
-	if transitions < 300 {
+	if seeded.Full() && transitions < 300 {
 		t.Errorf("the networks have only %d transitions", transitions)
 	}
 }

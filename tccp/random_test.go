@@ -145,7 +145,7 @@ func TestCountsDoNotDependOnNamesOrOrder(t *testing.T) {
 		}
 		compared += len(a) / 4
 	})
-	if compared < 30 {
+	if seeded.Full() && compared < 30 {
 		t.Errorf("only %d programs were finite", compared)
 	}
 }
@@ -194,7 +194,7 @@ func TestEveryRunIsAPathOfThePrunedStructure(t *testing.T) {
 			}
 		}
 	})
-	if ticks < 2000 {
+	if seeded.Full() && ticks < 2000 {
 		t.Errorf("only %d ticks were followed", ticks)
 	}
 }
@@ -267,7 +267,7 @@ func TestEveryCounterexampleReplays(t *testing.T) {
 		}
 		verdicts[result.Verdict]++
 	})
-	if verdicts[Holds] < 20 || verdicts[Violated] < 20 {
+	if seeded.Full() && (verdicts[Holds] < 20 || verdicts[Violated] < 20) {
 		t.Errorf("the verdicts are lopsided: %v", verdicts)
 	}
 }
@@ -299,7 +299,7 @@ func TestAClashIsALeastContradiction(t *testing.T) {
 			err = nil
 		}
 	})
-	if clashes < 30 {
+	if seeded.Full() && clashes < 30 {
 		t.Errorf("only %d runs clashed", clashes)
 	}
 }

@@ -176,7 +176,7 @@ func TestAgainstEnumeratedLassos(t *testing.T) {
 			}
 		}
 	})
-	if verdicts[Holds] < 500 || verdicts[Violated] < 500 || verdicts[Incomplete] > 0 {
+	if seeded.Full() && (verdicts[Holds] < 500 || verdicts[Violated] < 500 || verdicts[Incomplete] > 0) {
 		t.Errorf("the verdicts were %v", verdicts)
 	}
 }

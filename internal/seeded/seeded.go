@@ -28,3 +28,7 @@ func Check(t *testing.T, cases int, property func(*rapid.T)) {
 	}
 	rapid.Check(t, property)
 }
+
+// Full reports whether Check runs all its cases: under -short, rapid runs a fifth.
+// Only then can a test ask that enough of them were of some kind.
+func Full() bool { return !testing.Short() }

@@ -238,7 +238,7 @@ func TestAcceptedFormulasRespectBranchingAndHiding(t *testing.T) {
 			}
 		}
 	})
-	if accepted < 1000 {
+	if seeded.Full() && accepted < 1000 {
 		t.Errorf("only %d formulas were accepted", accepted)
 	}
 }
