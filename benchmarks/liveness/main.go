@@ -41,10 +41,10 @@ func main() {
 	for _, t := range []trial{
 		{scheduler(15), "[](p -> <>!p)", false},
 		{conveyor(64), "[]<>p", false},
-		{scheduler(15), "[](p -> <>!p)", true},
-		{conveyor(64), "[]<>p", true},
+		{scheduler(13), "[](p -> <>!p)", true},
+		{conveyor(28), "[]<>p", true},
 		{philosophers(12), "[](p -> <>!p)", true},
-		{warehouse(4), "[](p -> <>!p)", true},
+		{warehouse(2), "[](p -> <>!p)", true},
 	} {
 		name, _, _ := strings.Cut(t.Name, " ")
 		if flag.NArg() > 0 && !slices.Contains(flag.Args(), name) {

@@ -35,14 +35,14 @@ func Example() {
 }
 
 func TestRunsComeBackHoweverTheyWereSaved(t *testing.T) {
-	want := [][]bp.Event{{"é", "1", 1, true, 1.5, int64(1 << 62), Put{-3}, Light("1")}, {}}
+	want := [][]bp.Event{{"é", "1", 1, true, 1.5, int64(1 << 62), Put{-3}, Light("1"), Box{}}, {}}
 	var text bytes.Buffer
 	if err := runfile.Write(&text, want); err != nil {
 		t.Fatal(err)
 	}
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text.String())
 	for _, saved := range []string{text.String(), "\ufeff" + text.String(), strings.ReplaceAll(text.String(), "\n", "\r\n\r\n\t"), wide} {
-		if got, err := runfile.Read(strings.NewReader(saved), "f", Put{}, Light(""), 0.0, int64(0)); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := runfile.Read(strings.NewReader(saved), "f", Put{}, Light(""), 0.0, int64(0), Box{}); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %v, %v", saved, got, err)
 		}
 	}
