@@ -84,6 +84,63 @@ func TestEachSpawnedCopyIsTreatedFairly(t *testing.T) {
 	}
 }
 
+// Two copies from one Spawn, which a state does not tell apart, must be treated like
+// two b-threads of the program's own that begin at the same moments.
+func TestSpawnedCopiesAgreeWithOwnThreads(t *testing.T) {
+	met := map[bpmc.Verdict]int{}
+	seeded.Check(t, 150, func(t *rapid.T) {
+		nodes := randombp.Draw(t, randombp.Features{}).Threads[0].Nodes
+		worker := func(t *bp.Thread) {
+			for at := 0; !nodes[at].Returns; {
+				t.Label(at)
+				t.MarkEnd()
+				n := nodes[at]
+				at = n.Next[t.Sync(bp.Request(asEvents(n.Request)...), bp.WaitFor(asEvents(n.WaitFor)...)).(int)]
+			}
+		}
+		after := func(births int) body {
+			return func(t *bp.Thread) {
+				for range births {
+					t.Sync(bp.WaitFor("birth"))
+				}
+				worker(t)
+			}
+		}
+		spawner := func(t *bp.Thread) {
+			for {
+				t.Label()
+				t.Sync(bp.WaitFor("birth"))
+				t.Spawn("worker", worker)
+			}
+		}
+		opts := bpmc.Options{Fairness: []bpmc.Fair{rapid.SampledFrom(levels[:2]).Draw(t, "level")}}
+		for e := range randombp.Events {
+			opts.LTL = append(opts.LTL, ltl.Always(ltl.Eventually(bpmc.Happens(e))))
+		}
+		births, clock := requests("birth", "birth"), always(bp.Request("tick"))
+		got, err := bpmc.Verify(brief, program(births, clock, spawner), opts)
+		want, wantErr := bpmc.Verify(brief, program(births, clock, after(1), after(2)), opts)
+		if err != nil || wantErr != nil {
+			t.Fatal(err, wantErr)
+		}
+		for i, p := range want.Properties {
+			if met[p.Verdict]++; got.Properties[i].Verdict != p.Verdict {
+				t.Fatalf("got %v; want %v", got, want)
+			}
+		}
+	})
+	if met[bpmc.Verified] < 10 || met[bpmc.Violated] < 10 {
+		t.Errorf("the verdicts were %v", met)
+	}
+}
+
+func asEvents(numbers []int) (events []bp.Event) {
+	for _, n := range numbers {
+		events = append(events, n)
+	}
+	return events
+}
+
 func TestThirtyConditions(t *testing.T) {
 	var events []bp.Event
 	var fairness []bpmc.Fair

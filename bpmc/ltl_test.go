@@ -250,3 +250,14 @@ func TestWorkerThatReadsTheServersLatestRequest(t *testing.T) {
 		}
 	}), bpmc.Options{}, bpmc.ErrUnfaithful, `"worker"`)
 }
+
+func TestMaxDepthMeansTheSameWithProperties(t *testing.T) {
+	for _, p := range []*bp.Program{program(requests("a", "b")), machine(edge{"0", "a", "1"}, edge{"1", "b", "bad"})} {
+		for depth := 1; depth <= 3; depth++ {
+			want := summary(verify(t, p, bpmc.Options{MaxDepth: depth}))
+			if got := summary(verify(t, p, bpmc.Options{MaxDepth: depth, LTL: formulas("a")})); got != want {
+				t.Errorf("depth %d: got %s; want %s", depth, got, want)
+			}
+		}
+	}
+}

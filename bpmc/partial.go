@@ -37,8 +37,10 @@ func (s *session) partialDeadlocks(ctx context.Context, g *search.Graph, count i
 		if paths.graph == nil {
 			paths, walker = treeOf(g, uint32(len(g.Flags)-1)), cycle.NewWalker(edgesOf(g))
 		}
-		f := finding{kind: PartialDeadlock, path: paths.labelsTo(state), cycle: roundTrip(g, walker, state), shortest: true, stuck: stuck}
-		found = append(found, f)
+		found = append(found, finding{
+			kind: PartialDeadlock, path: paths.labelsTo(state), cycle: roundTrip(g, walker, state),
+			shortest: g.Whole() && state == states[0], stuck: stuck,
+		})
 	}
 	return found, nil
 }
