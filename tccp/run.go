@@ -61,7 +61,7 @@ type Ending string
 
 // The endings of a run.
 const (
-	Running      Ending = "running"      // the last tick was reached
+	Running      Ending = "running"      // the last tick was reached, or an error
 	Finished     Ending = "finished"     // no agent is left
 	Suspended    Ending = "suspended"    // every agent waits, and no input is to come
 	Inconsistent Ending = "inconsistent" // tells clash
@@ -96,7 +96,11 @@ func (p *Program) Run(ctx context.Context, opts RunOptions) (*Run, error) {
 			err = in.proceed(random.IntN)
 		}
 	}
-	return in.result(), err
+	run := in.result()
+	if err != nil {
+		run.Ending = Running // the tick that failed still has its agents
+	}
+	return run, err
 }
 
 func (p *Program) interpreterFor(opts RunOptions) (*interpreter, error) {
