@@ -73,7 +73,8 @@ func compare() error {
 	}
 	fmt.Printf("%d philosophers: %s\n", *philosophers, counts)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintf(table, "search\ttime\tspeed\tpeak resident\ton disk\nin memory\t%.1f s\t1.00\t%d MB\n", base.Time.Seconds(), base.Peak>>20)
+	_, _ = fmt.Fprintf(table, "search\ttime\tCPU\tspeed\tpeak resident\ton disk\nin memory\t%.1f s\t%.1f s\t1.00\t%d MB\t\n",
+		base.Time.Seconds(), base.CPU.Seconds(), base.Peak>>20)
 	for _, limit := range []int64{0, *limit} {
 		name := fmt.Sprintf("store, %d MB", limit)
 		if limit == 0 {
@@ -90,7 +91,8 @@ func compare() error {
 		if err != nil {
 			return err
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%.1f s\t%.2f\t%d MB\t%d MB\n", name, cost.Time.Seconds(), base.Time.Seconds()/cost.Time.Seconds(), cost.Peak>>20, size>>20)
+		_, _ = fmt.Fprintf(table, "%s\t%.1f s\t%.1f s\t%.2f\t%d MB\t%d MB\n",
+			name, cost.Time.Seconds(), cost.CPU.Seconds(), base.Time.Seconds()/cost.Time.Seconds(), cost.Peak>>20, size>>20)
 	}
 	return table.Flush()
 }

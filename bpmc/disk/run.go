@@ -3,6 +3,7 @@ package disk
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -60,8 +61,9 @@ func (r *run) divide(limit int64) (left int64) {
 	shelf, window := max(limit/16, 1<<16), limit/16
 	r.shelf = sorted.NewShelf(r.store.cellar, shelf, r.NextKey)
 	r.store.cellar.setWindow(window)
-	// Opening Badger reads its last file, so two windows can be resident.
-	return max(limit-2*shelf-2*window-2*badgerBytes, limit/2, 1)
+	// Opening Badger reads its last file and collects garbage, so that more than one
+	// window is resident. Each page that is read from it is also a copy.
+	return max(limit-2*shelf-4*window-2*badgerBytes, limit/2, 1)
 }
 
 // begin writes the first checkpoint, or checks the pages that the last one names and
@@ -167,6 +169,7 @@ func (r *run) Exists(ctx context.Context, key string, q spill.Query) (bool, erro
 	var err error
 	hull := r.Hulls[key]
 	if hull == nil {
+		debug.FreeOSMemory() // what the attempt in memory has left is not counted any more
 		if hull, err = r.engine.NewHull(ctx, r.Position, q); err != nil {
 			return false, r.store.explain(err)
 		}

@@ -1,0 +1,123 @@
+// Package cluster runs one search on many machines, with Temporal to schedule the
+// work, notice failures and retry.
+//
+// Build one binary that names its programs, and start it on each machine:
+//
+//	func main() {
+//		cluster.Main(map[string]cluster.Check{"table": {Program: philosophers(20)}})
+//	}
+//
+// [Cluster.Verify] is an exhaustive search for bad states, deadlocks, panics and hot
+// ends. [Cluster.Swarm] samples, for any kind of violation.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/plait-go/plait/bp"
+	"github.com/plait-go/plait/bpmc"
+)
+
+// A Check is a program and how to check it. Workers and MaxMemory are for each machine.
+type Check struct {
+	Program *bp.Program
+	Options bpmc.Options
+}
+
+// A Cluster is one machine's view of the cluster: a worker's, or that of the machine
+// which starts a search.
+type Cluster struct {
+	// Checks must be the same on every machine.
+	Checks map[string]Check
+	// Dir is where this machine has mounted the directory that all share.
+	Dir string
+	// Queue is Temporal's task queue. The default is "plait".
+	Queue string
+	// Client, if nil, is dialled with the SDK's usual settings: TEMPORAL_ADDRESS,
+	// TEMPORAL_NAMESPACE, TEMPORAL_API_KEY, TEMPORAL_TLS_* and temporal.toml.
+	Client client.Client
+	// Patience is how long a worker may be silent before another is given its work.
+	// The default is 30 seconds.
+	Patience time.Duration
+}
+
+const (
+	defaultPatience   = 30 * time.Second
+	defaultPartitions = 4
+	defaultSamples    = 100
+)
+
+// ErrRefused is wrapped by the error of a search that met a worker with another
+// program or other options, or without the shared directory.
+var ErrRefused = errors.New("refused")
+
+// Work serves searches until ctx is done. It does one activity at a time, on every core.
+func (c *Cluster) Work(ctx context.Context) error {
+	temporal, hangUp, err := c.dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer hangUp()
+	w := worker.New(temporal, c.queue(), worker.Options{
+		MaxConcurrentActivityExecutionSize: 1, MaxConcurrentActivityTaskPollers: 1,
+		MaxHeartbeatThrottleInterval: time.Second, // a heartbeat's answer is what cancels
+		DisableEagerActivities:       true,
+	})
+	m := &machine{Cluster: c}
+	w.RegisterWorkflowWithOptions(verifyWorkflow, workflow.RegisterOptions{Name: verifyName})
+	w.RegisterWorkflowWithOptions(swarmWorkflow, workflow.RegisterOptions{Name: swarmName})
+	w.RegisterActivityWithOptions(serve(m, (*attempt).plan), activity.RegisterOptions{Name: planName})
+	w.RegisterActivityWithOptions(serve(m, (*attempt).expand), activity.RegisterOptions{Name: expandName})
+	w.RegisterActivityWithOptions(serve(m, (*attempt).sample), activity.RegisterOptions{Name: sampleName})
+	stop := make(chan any)
+	defer context.AfterFunc(ctx, func() { close(stop) })()
+	return w.Run(stop)
+}
+
+func (c *Cluster) queue() string { return cmp.Or(c.Queue, "plait") }
+
+// dial checks c, and returns a client.
+func (c *Cluster) dial(ctx context.Context) (_ client.Client, hangUp func(), err error) {
+	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() {
+		return nil, nil, fmt.Errorf("%w: the shared directory %q is not there", bpmc.ErrOptions, c.Dir)
+	}
+	if c.Client != nil {
+		return c.Client, func() {}, nil
+	}
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Logger = log.NewStructuredLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	temporal, err := client.DialContext(ctx, options)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot reach Temporal at %s (set TEMPORAL_ADDRESS): %w", cmp.Or(options.HostPort, client.DefaultHostPort), err)
+	}
+	return temporal, temporal.Close, nil
+}
+
+func (c *Cluster) check(name string) (Check, error) {
+	check, ok := c.Checks[name]
+	switch {
+	case !ok:
+		return check, fmt.Errorf("%w: there is no program named %q, only %q", bpmc.ErrOptions, name, slices.Sorted(maps.Keys(c.Checks)))
+	case check.Program == nil || check.Options.Store != nil:
+		return check, fmt.Errorf("%w: the check %q must have a Program, and no Store", bpmc.ErrOptions, name)
+	}
+	return check, nil
+}
