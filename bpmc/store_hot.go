@@ -76,7 +76,7 @@ func (s *session) newStoredRuns(cycles stored.Cycles) (*storedRuns, error) {
 			}
 		}
 	}
-	_, err := fmt.Fprint(r.identity, r.kinds, r.ofThreads)
+	_, err := fmt.Fprintf(r.identity, "%d %d", r.kinds, r.ofThreads)
 	return r, err
 }
 

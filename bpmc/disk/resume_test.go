@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -55,9 +57,28 @@ func stopAtCheckpoint(t *testing.T, dir string, p *bp.Program, opts bpmc.Options
 }
 
 func TestResumingAfterCancellation(t *testing.T) {
-	dir, p, last := t.TempDir(), sample(variant{}), 0
+	// Its events are found in another order each time. Its followers make a state
+	// three words wide, and come to their later local states only in mid-search.
+	wide := counters(3, 6, false, nil)
+	wide.Add("shuffler", func(t *bp.Thread) {
+		t.Sync(bp.Request(slices.Collect(maps.Keys(map[bp.Event]bool{"a": true, "b": true, "c": true, "d": true}))...))
+	})
+	for i := range 40 {
+		wide.Add(fmt.Sprint("follower ", i), func(t *bp.Thread) {
+			for n := 0; t.Sync(bp.WaitFor(Tick{i % 3}, Tick{(i + 1) % 3})) == (Tick{i % 3}); n++ {
+				t.Label(n)
+			}
+			t.Label()
+		})
+	}
+	t.Run("sample", func(t *testing.T) { resumeToTheEnd(t, sample(variant{}), 12) })
+	t.Run("wide", func(t *testing.T) { resumeToTheEnd(t, wide, 5) })
+}
+
+func resumeToTheEnd(t *testing.T, p *bp.Program, checkpoints int) {
+	dir, last := t.TempDir(), 0
 	for stops := 0; ; stops++ {
-		res := stopAtCheckpoint(t, dir, p, bpmc.Options{Workers: 1 + stops%3, MaxMemory: tight << (stops % 2 * 8)}, 12)
+		res := stopAtCheckpoint(t, dir, p, bpmc.Options{Workers: 1 + stops%3, MaxMemory: 4 * tight << (stops % 2 * 8)}, checkpoints)
 		if res.Verdict != bpmc.Incomplete {
 			if want, err := bpmc.Verify(t.Context(), p, bpmc.Options{}); err != nil || stops < 5 || essence(res) != essence(want) {
 				t.Errorf("after %d stops: %v; want %v, %v", stops, res, want, err)
