@@ -3,6 +3,7 @@ package disk_test
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"reflect"
 	"strings"
 	"testing"
@@ -232,4 +233,11 @@ func TestTablesLargerThanTheLimitAreIncomplete(t *testing.T) {
 		t.Fatalf("got %v, %v", res, err)
 	}
 	sameAsInMemory(t, dir, p, bpmc.Options{})
+}
+
+func TestOnlyThisPackageLinksBadger(t *testing.T) {
+	output, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "..", "../../internal/spill").Output()
+	if err != nil || !strings.Contains(string(output), "internal/stored") || strings.Contains(string(output), "badger") {
+		t.Errorf("bpmc depends on %s%v", output, err)
+	}
 }

@@ -58,7 +58,7 @@ func stopAtCheckpoint(t *testing.T, dir string, p *bp.Program, opts bpmc.Options
 
 func TestResumingAfterCancellation(t *testing.T) {
 	// Its events are found in another order each time. Its followers make a state
-	// three words wide, and come to their later local states only in mid-search.
+	// wider than a word, and come to their later local states only in mid-search.
 	wide := counters(3, 6, false, nil)
 	wide.Add("shuffler", func(t *bp.Thread) {
 		t.Sync(bp.Request(slices.Collect(maps.Keys(map[bp.Event]bool{"a": true, "b": true, "c": true, "d": true}))...))

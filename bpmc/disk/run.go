@@ -23,6 +23,10 @@ type run struct {
 	shelf  *sorted.Shelf
 	engine *spill.Engine
 	due    time.Time // of the next checkpoint
+
+	progress        func(search.Stats) // may be nil
+	start, reported time.Time
+	peak            int64 // the most memory held
 }
 
 // checkpointAfter returns the wait after a checkpoint that took the given time, so
@@ -31,6 +35,7 @@ var checkpointAfter = func(took time.Duration) time.Duration { return max(time.S
 
 // Reach implements stored.Search.
 func (r *run) Reach(ctx context.Context, m *packed.Model, opts search.Options) (stored.Outcome, error) {
+	r.progress, r.start, r.reported = opts.Progress, time.Now(), time.Now()
 	left := r.divide(opts.MaxMemory)
 	out := stored.Outcome{Memory: left, Cycles: r}
 	if r.model = m; r.Position != nil {
@@ -41,9 +46,9 @@ func (r *run) Reach(ctx context.Context, m *packed.Model, opts search.Options) (
 	if err := r.begin(); err != nil {
 		return out, r.store.explain(err)
 	}
-	peak, err := r.search(ctx, opts)
+	err := r.search(ctx, opts)
 	out.Result, out.Pruned = r.Position.Result(), r.Position.Behind.Plus(r.Position.Ahead).Pruned
-	if out.Bytes = peak; err == nil && r.Position.Found {
+	if out.Bytes = r.peak; err == nil && r.Position.Found {
 		out.Found, err = r.engine.Path(ctx, &r.Position.Levels, opts.Stop)
 	}
 	if cut := cutOf(ctx, err); cut != search.NotCut {
@@ -96,36 +101,35 @@ func (r *run) begin() (err error) {
 	return r.store.cellar.delete(slices.DeleteFunc(keys, func(key int64) bool { return named[key] }))
 }
 
-// search goes on to the end, and returns the most memory that it held.
-func (r *run) search(ctx context.Context, opts search.Options) (peak int64, err error) {
-	if r.Position.Over {
-		return 0, nil
-	}
+// search goes on to the end, or until it is cut.
+func (r *run) search(ctx context.Context, opts search.Options) (cut error) {
 	s := r.engine.Resume(r.Position, spill.Bounds{Stop: opts.Stop, MaxStates: opts.MaxStates, MaxDepth: opts.MaxDepth})
 	defer s.Close()
-	start := time.Now()
-	nextReport := start.Add(time.Second)
-	for !s.Over && err == nil {
-		err = s.Step(ctx)
-		if err != nil && cutOf(ctx, err) == search.NotCut {
-			return 0, err
+	for !s.Over && cut == nil {
+		if cut = s.Step(ctx); cut != nil && cutOf(ctx, cut) == search.NotCut {
+			return cut
 		}
-		now := time.Now()
-		if peak = max(peak, s.Peak()+r.shelf.Bytes()); opts.Progress != nil && now.After(nextReport) {
-			stats := s.Result().Stats
-			stats.Bytes, stats.Elapsed, nextReport = peak, now.Sub(start), now.Add(time.Second)
-			opts.Progress(stats)
-		}
-		if s.Over || err != nil || now.After(r.due) {
+		r.peak = max(r.peak, s.Peak()+r.shelf.Bytes())
+		r.report(s.Result().Frontier)
+		if s.Over || cut != nil || time.Now().After(r.due) {
 			if err := s.Settle(); err != nil {
-				return 0, err
+				return err
 			}
 			if err := r.save(); err != nil {
-				return 0, err
+				return err
 			}
 		}
 	}
-	return peak, err
+	return cut
+}
+
+// report tells of the progress, if a second has passed.
+func (r *run) report(waiting int) {
+	if r.progress != nil && time.Since(r.reported) > time.Second {
+		stats := r.Position.Result().Stats
+		stats.Frontier, stats.Bytes, stats.Elapsed, r.reported = waiting, r.peak, time.Since(r.start), time.Now()
+		r.progress(stats)
+	}
 }
 
 func cutOf(ctx context.Context, err error) search.Cut {
@@ -184,6 +188,7 @@ func (r *run) Exists(ctx context.Context, key string, q spill.Query) (bool, erro
 				return false, r.store.explain(err)
 			}
 		}
+		r.report(hull.States.Len())
 		err = r.engine.Narrow(ctx, hull, q)
 	}
 	if err == nil || cutOf(ctx, err) != search.NotCut {

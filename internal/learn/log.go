@@ -186,10 +186,13 @@ func (t *Tables) replay(q question, events []uint64, want uint64) (err error) {
 }
 
 func (t *Tables) changed(q question, e int32) error {
-	what := "starts in another way; it now " + describe(q.table.First.Next.Status())
-	if q.kind == askSets {
+	var what string
+	switch q.kind {
+	case askStart:
+		what = "starts in another way; it now " + describe(q.table.First.Next.Status())
+	case askSets:
 		what = "has a set that holds other events, where it " + describe(q.from.Status())
-	} else if q.kind == askStep {
+	case askStep:
 		what = "does something else on " + value.Describe(t.Events[e]) + ", where it " + describe(q.from.Status())
 	}
 	return fmt.Errorf("%w: b-thread %q %s", ErrChanged, q.table.Spec.Name, what)
