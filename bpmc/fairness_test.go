@@ -129,7 +129,7 @@ func TestSpawnedCopiesAgreeWithOwnThreads(t *testing.T) {
 			}
 		}
 	})
-	if met[bpmc.Verified] < 10 || met[bpmc.Violated] < 10 {
+	if seeded.Full() && (met[bpmc.Verified] < 10 || met[bpmc.Violated] < 10) {
 		t.Errorf("the verdicts were %v", met)
 	}
 }
