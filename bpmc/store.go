@@ -120,7 +120,7 @@ func (s *session) judgeStored(ctx context.Context, res Result, out stored.Outcom
 	if out.Cycles == nil {
 		return s.concludeBut(ctx, res, out.Cut, "could not check for hot cycles: "+out.Unchecked)
 	}
-	if !out.Cycles.Begun() {
+	if !out.Cycles.Needed() {
 		lasso, cut, err := s.hotCycle(ctx, out.Result, &res)
 		switch {
 		case err != nil:

@@ -43,8 +43,10 @@ type checkpoint struct {
 	Covered  packed.Covered  `json:"covered"`
 	Position *spill.Position `json:"position"`
 	// Hulls are the searches for cycles, by their keys.
-	Hulls   map[string]*spill.Hull `json:"hulls,omitempty"`
-	NextKey int64                  `json:"nextKey"`
+	Hulls map[string]*spill.Hull `json:"hulls,omitempty"`
+	// TooLittle is the most memory in which the graph has not fitted.
+	TooLittle int64 `json:"tooLittle,omitempty"`
+	NextKey   int64 `json:"nextKey"`
 }
 
 // readCheckpoint returns nil for a directory in which no search has begun.

@@ -197,9 +197,10 @@ func TestHotCyclesLargerThanTheLimit(t *testing.T) {
 			if !strings.Contains(files(t, dir)["checkpoint"], `"hulls"`) {
 				t.Error("the graph fitted in memory")
 			}
-			if res.Verdict != bpmc.Incomplete {
-				sameAsInMemory(t, dir, test.program, test.opts)
+			if res.Verdict == bpmc.Incomplete {
+				test.opts.MaxMemory = 0 // as the reason advises
 			}
+			sameAsInMemory(t, dir, test.program, test.opts)
 		})
 	}
 }

@@ -22,6 +22,7 @@ type run struct {
 	model  *packed.Model
 	shelf  *sorted.Shelf
 	engine *spill.Engine
+	memory int64     // what the store leaves of the limit
 	due    time.Time // of the next checkpoint
 
 	progress        func(search.Stats) // may be nil
@@ -36,13 +37,13 @@ var checkpointAfter = func(took time.Duration) time.Duration { return max(time.S
 // Reach implements stored.Search.
 func (r *run) Reach(ctx context.Context, m *packed.Model, opts search.Options) (stored.Outcome, error) {
 	r.progress, r.start, r.reported = opts.Progress, time.Now(), time.Now()
-	left := r.divide(opts.MaxMemory)
-	out := stored.Outcome{Memory: left, Cycles: r}
+	r.memory = r.divide(opts.MaxMemory)
+	out := stored.Outcome{Memory: r.memory, Cycles: r}
 	if r.model = m; r.Position != nil {
 		m.Adopt(&r.Legend)
 		m.Cover(&r.Covered)
 	}
-	r.engine = spill.New(m, r.shelf, opts.Workers, left)
+	r.engine = spill.New(m, r.shelf, opts.Workers, r.memory)
 	if err := r.begin(); err != nil {
 		return out, r.store.explain(err)
 	}
@@ -165,12 +166,13 @@ func (r *run) record() error {
 	return r.store.write(r.checkpoint)
 }
 
-// Begun implements stored.Cycles.
-func (r *run) Begun() bool { return len(r.Hulls) > 0 }
+// Needed implements stored.Cycles.
+func (r *run) Needed() bool { return r.memory <= r.TooLittle }
 
 // Exists implements stored.Cycles.
 func (r *run) Exists(ctx context.Context, key string, q spill.Query) (bool, error) {
 	var err error
+	r.TooLittle = max(r.TooLittle, r.memory)
 	hull := r.Hulls[key]
 	if hull == nil {
 		debug.FreeOSMemory() // what the attempt in memory has left is not counted any more

@@ -69,8 +69,8 @@ type Outcome struct {
 // Cycles finds fair cycles. Two queries with one key must be the same query: the
 // work on it goes on from the last checkpoint.
 type Cycles interface {
-	// Begun reports whether an earlier run has had to ask.
-	Begun() bool
+	// Needed reports whether an earlier run, with no less memory, has had to ask.
+	Needed() bool
 	Exists(ctx context.Context, key string, q spill.Query) (bool, error)
 	// Lasso returns a cycle that Exists has found.
 	Lasso(ctx context.Context, key string, q spill.Query) (*spill.Lasso, error)
