@@ -86,8 +86,8 @@ func (r *runner) run(ctx context.Context) error {
 			return err
 		}
 		candidates := x.Candidates()
-		if err := r.failure(); err != nil { // a predicate's
-			return err
+		if x.Failed != nil || r.host.Fault() != nil { // in a predicate
+			return r.failure()
 		}
 		select {
 		case <-done:
@@ -131,6 +131,8 @@ func (r *runner) next(ctx context.Context, candidates []Event) (Event, error) {
 			return nil, fmt.Errorf("%w: RunOptions.Choose returned %s, but the candidates are %s", ErrMisuse, value.Describe(event), list(candidates))
 		}
 		return event, nil
+	case len(candidates) == 1:
+		return candidates[0], nil
 	}
 	return candidates[r.random.IntN(len(candidates))], nil
 }

@@ -11,11 +11,14 @@ import (
 
 // heard reports whether what the b-thread says now counts.
 func (t *Thread) heard(method string) bool {
-	state := t.state.Load()
-	if state != running && state != unwinding {
+	return t.state.Load() == running || t.unheard(method)
+}
+
+func (t *Thread) unheard(method string) bool {
+	if t.state.Load() != unwinding {
 		t.host.stray(t, method)
 	}
-	return state == running
+	return false
 }
 
 // refuse makes err the host's Fault. It does not return.
@@ -23,7 +26,7 @@ func (t *Thread) refuse(err error) {
 	t.host.fail(err)
 	t.point.clear()
 	t.point.Outcome = Pruned
-	t.park()
+	t.halt()
 }
 
 // Sync parks the b-thread until an event wakes it.
@@ -47,8 +50,14 @@ func (t *Thread) Sync(clauses []Clause) any {
 	if fault := p.state(clauses); fault != "" {
 		t.refuse(misuse(t.spec.Name, shortStack(), fault))
 	}
-	t.park()
-	return t.event
+	for t.yield(struct{}{}) {
+		if !t.locate {
+			return t.event
+		}
+		t.locate, p.Stack = false, shortStack()
+	}
+	runtime.Goexit()
+	return nil
 }
 
 // labelled reports whether the b-thread's state, here, owes nothing to its history.
@@ -121,7 +130,7 @@ func (t *Thread) PruneNow() {
 	if t.heard("PruneNow") && t.host.Checking {
 		t.point.clear()
 		t.point.Outcome = Pruned
-		t.park()
+		t.halt()
 	}
 }
 

@@ -55,13 +55,20 @@ func (t *Thread) Resume(event any, jumps []Jump) {
 		r.Entered, r.Fresh, r.calls = false, false, 0
 	}
 	t.event, t.jumps, t.calls = event, jumps, 0
-	t.switchTo()
+	t.wake()
+	_, more := t.next()
+	t.rest(more)
 }
 
-func (t *Thread) switchTo() {
+// wake and rest stand on either side of a switch to the coroutine. They are not one
+// function around it, because after a switch the processor mispredicts every return.
+func (t *Thread) wake() {
 	t.host.enter(t)
 	t.state.Store(running)
-	if _, more := t.next(); more {
+}
+
+func (t *Thread) rest(more bool) {
+	if more {
 		t.state.Store(parked)
 	} else {
 		t.state.Store(finished)
@@ -73,7 +80,9 @@ func (t *Thread) switchTo() {
 func (t *Thread) Locate() {
 	if len(t.point.Stack) == 0 && t.point.Outcome == Synced && t.state.Load() == parked {
 		t.locate = true
-		t.switchTo()
+		t.wake()
+		_, more := t.next()
+		t.rest(more)
 	}
 }
 
@@ -180,17 +189,10 @@ func (t *Thread) panicked(r any) {
 	t.point.Outcome, t.point.Panic = Panicked, &Panic{r, fullStack(maxPanicStack)}
 }
 
-// park hands control to the host, and returns when the host resumes the b-thread.
-func (t *Thread) park() {
-	for {
-		if !t.yield(struct{}{}) {
-			runtime.Goexit()
-		}
-		if !t.locate {
-			return
-		}
-		t.locate, t.point.Stack = false, shortStack()
-	}
+// halt hands control to the host for good.
+func (t *Thread) halt() {
+	t.yield(struct{}{})
+	runtime.Goexit()
 }
 
 // A Reaction is what an event does to a b-thread.

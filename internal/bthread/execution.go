@@ -23,10 +23,12 @@ type Execution struct {
 	members  []*Member // in order; those that ended without marks are dropped in time
 	dropped  int
 	started  int
+	spawning bool // some b-thread has spawned
 	index    index
 	selector selection.Selector
 	sides    [2]side // the program and the environment
-	events   []any
+	events   []any   // the last candidates
+	ids      []int32 // their numbers in the index
 	scratch  []*Member
 }
 
@@ -49,7 +51,7 @@ type Member struct {
 	Birth  int
 
 	links      []link
-	recent     [2]*bucket
+	recent     [2]memory
 	requests   []int32
 	bid        selection.Bid
 	requesting bool
@@ -124,6 +126,7 @@ func (x *Execution) startChildren() {
 // arrive takes note of m's new Point.
 func (x *Execution) arrive(m *Member) {
 	p := m.Point()
+	x.spawning = x.spawning || len(p.Spawned) > 0
 	if p.Outcome == Synced {
 		x.index.file(m)
 	} else {
@@ -166,8 +169,8 @@ func (x *Execution) fail(m *Member, p *Panic) {
 // Candidates returns the events that may happen next. The result is valid until
 // the next call. A predicate may panic here.
 func (x *Execution) Candidates() []any {
-	x.events = x.events[:0]
-	for _, id := range x.selector.Candidates(x.bids(&x.sides[0])) {
+	x.events, x.ids = x.events[:0], x.selector.Candidates(x.bids(&x.sides[0]))
+	for _, id := range x.ids {
 		x.events = append(x.events, x.index.byID[id].event)
 	}
 	return x.events
@@ -207,6 +210,9 @@ func (x *Execution) bids(s *side) ([]*selection.Bid, selection.Bits) {
 // one panics does not depend on the order of the b-threads.
 func (x *Execution) blockedBy(ring int, b *bucket) bool {
 	blocked := !b.rings[ring].empty()
+	if len(x.index.types) == 0 && x.index.general.rings[ring].empty() {
+		return blocked
+	}
 	x.scratch = x.index.appendOpen(x.scratch[:0], ring, b.event)
 	for _, m := range x.scratch {
 		blocks, panicked := m.Blocks(b.event)
@@ -225,7 +231,8 @@ func (x *Execution) Blocked(event any) bool {
 // Fire makes an event happen.
 func (x *Execution) Fire(event any) {
 	concerned := x.index.appendOpen(x.scratch[:0], listeners, event)
-	if b := x.index.events[event]; b != nil {
+	named := len(concerned) == 0 // all who are concerned name the event itself
+	if b := x.bucketOf(event); b != nil {
 		concerned = b.rings[listeners].appendMembers(concerned)
 	}
 	if len(concerned) != 2 {
@@ -235,7 +242,10 @@ func (x *Execution) Fire(event any) {
 	}
 	x.scratch, x.Moved = slices.Compact(concerned), x.Moved[:0]
 	for _, m := range x.scratch {
-		reaction, panicked := m.React(event)
+		reaction, panicked := Wakes, (*Panic)(nil)
+		if !named || m.point.Interrupt.size() > 0 {
+			reaction, panicked = m.React(event)
+		}
 		if reaction == Sleeps || x.host.Fault() != nil {
 			continue
 		}
@@ -251,6 +261,18 @@ func (x *Execution) Fire(event any) {
 		x.Moved = append(x.Moved, m)
 		x.arrive(m)
 	}
-	x.startChildren()
+	if x.spawning {
+		x.startChildren()
+	}
+	x.events = x.events[:0]
 	x.index.sweep()
+}
+
+// bucketOf spares the hash of an event that is the first of the last candidates,
+// as it is whenever there is no choice.
+func (x *Execution) bucketOf(event any) *bucket {
+	if len(x.events) > 0 && identical(x.events[0], event) {
+		return x.index.byID[x.ids[0]]
+	}
+	return x.index.events[event]
 }

@@ -70,14 +70,24 @@ func (x *index) forEvent(event any) *bucket {
 // recall is forEvent with a memory: a b-thread tends to name the same few events
 // again, and to compare with those is quicker than to hash.
 func (x *index) recall(m *Member, event any) *bucket {
-	for _, b := range m.recent {
-		if b != nil && b.event == event {
-			return b
+	for i := range m.recent {
+		if r := &m.recent[i]; identical(r.event, event) && r.bucket.event != nil {
+			return r.bucket
 		}
 	}
-	b := x.forEvent(event)
-	m.recent = [...]*bucket{b, m.recent[0]}
-	return b
+	for i := range m.recent {
+		if r := &m.recent[i]; r.bucket != nil && r.bucket.event == event {
+			return r.bucket
+		}
+	}
+	m.recent = [...]memory{{event, x.forEvent(event)}, m.recent[0]}
+	return m.recent[0].bucket
+}
+
+// A memory is an event as a b-thread last gave it, and its bucket.
+type memory struct {
+	event  any
+	bucket *bucket
 }
 
 func (x *index) forSet(s *Set) *bucket {

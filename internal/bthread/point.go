@@ -115,6 +115,10 @@ func (m *Matcher) clone() Matcher { return Matcher{slices.Clone(m.Events), slice
 // add takes in events and Sets, and says what is wrong with the first bad one.
 func (m *Matcher) add(members []any) (fault string) {
 	for _, member := range members {
+		if plain(member) {
+			m.Events = append(m.Events, member)
+			continue
+		}
 		switch set, ok := member.(Set); {
 		case !ok:
 			fault, m.Events = EventFault(member), append(m.Events, member)
@@ -156,17 +160,13 @@ func (m *Matcher) describe() (names []string) {
 
 // state records the clauses, and says what is wrong with the first bad one.
 func (p *Point) state(clauses []Clause) (fault string) {
+	fallbacks := false
 	for i := range clauses {
 		switch c := &clauses[i]; c.kind {
-		case Request, Fallback:
-			for _, e := range c.members {
-				if fault = EventFault(e); fault != "" {
-					break
-				}
-			}
-			if c.kind == Request {
-				p.Requests = append(p.Requests, c.members...)
-			}
+		case Request:
+			fault = p.request(c.members)
+		case Fallback:
+			fallbacks = true
 		case WaitFor:
 			fault = p.WaitFor.add(c.members)
 		case Block:
@@ -179,13 +179,27 @@ func (p *Point) state(clauses []Clause) (fault string) {
 		}
 	}
 	p.Tiers = append(p.Tiers, len(p.Requests))
-	for i := range clauses {
+	for i := 0; fallbacks && i < len(clauses); i++ {
 		if c := &clauses[i]; c.kind == Fallback && len(c.members) > 0 {
-			p.Requests = append(p.Requests, c.members...)
+			if fault = p.request(c.members); fault != "" {
+				return "Fallback was given " + fault
+			}
 			p.Tiers = append(p.Tiers, len(p.Requests))
 		}
 	}
 	return ""
+}
+
+func (p *Point) request(events []any) (fault string) {
+	for _, e := range events {
+		if !plain(e) {
+			if fault = EventFault(e); fault != "" {
+				break
+			}
+		}
+		p.Requests = append(p.Requests, e)
+	}
+	return fault
 }
 
 // clear forgets all but the Rounds, keeping the buffers.

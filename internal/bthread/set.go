@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/plait-go/plait/internal/value"
 )
@@ -152,11 +153,21 @@ func Identity(s Set, names Names) string {
 	return fmt.Sprint(s.kind, slices.Compact(parts))
 }
 
+// plain is a quick test that most events pass, and only events.
+func plain(event any) bool {
+	_, isString := event.(string)
+	_, isInt := event.(int)
+	return isString || isInt
+}
+
+// identical is a quick test that implies a == b for events: the two are one copy.
+func identical(a, b any) bool {
+	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b))
+}
+
 // EventFault says why a value cannot be an event, or returns "".
 func EventFault(event any) (fault string) {
 	switch event.(type) {
-	case string, int:
-		return ""
 	case nil:
 		return "a nil event"
 	case Set:
