@@ -130,7 +130,7 @@ func TestLoopsAndLabelsChangeNoBehaviour(t *testing.T) {
 			t.Fatalf("verdicts %q, graphs %+v, %v", verdicts, same, err)
 		}
 	})
-	if compared < 30 {
+	if seeded.Full() && compared < 30 {
 		t.Errorf("only %d programs were small enough", compared)
 	}
 }
