@@ -35,12 +35,19 @@ type table struct {
 	_     [64]byte
 }
 
+// A small table is cheap, so it stays roomy and doubles. A large one fills up and
+// grows by a sixth, which keeps a set of words within 11 bytes a key.
 const (
-	maxLoad = 0.85
-	// Small tables double. From this many lines on they grow by a sixth,
-	// which keeps a set of words within 11 bytes a key at every size.
-	doublingLines = 1 << 17
+	largeLines           = 1 << 18
+	smallLoad, largeLoad = 0.6, 0.85
 )
+
+func capacity(lines, perLine int) int64 {
+	if lines < largeLines {
+		return int64(float64(lines*perLine) * smallLoad)
+	}
+	return int64(float64(lines*perLine) * largeLoad)
+}
 
 func (t *table) home(key uint64) int {
 	i, _ := bits.Mul64(key, uint64(len(t.lines)))
@@ -67,11 +74,10 @@ func (t *table) touch(keys []uint64) {
 // grow makes room for n more keys, perLine to a line, calling move for each old
 // line once t is the new table. Nothing else may use t meanwhile.
 func (t *table) grow(n int64, perLine int, budget *memory.Budget, move func(*line)) error {
-	capacity := func(lines int) int64 { return int64(float64(lines*perLine) * maxLoad) }
 	old, oldLines := t.pages, t.lines
 	size := len(oldLines)
-	for capacity(size) < t.taken.Load()+n {
-		if size < doublingLines {
+	for capacity(size, perLine) < t.taken.Load()+n {
+		if size < largeLines {
 			size = max(16, 2*size)
 		} else {
 			size += size / 6
@@ -89,7 +95,7 @@ func (t *table) grow(n int64, perLine int, budget *memory.Budget, move func(*lin
 		budget.Give(more)
 		return err
 	}
-	t.pages, t.limit = pages, capacity(size)
+	t.pages, t.limit = pages, capacity(size, perLine)
 	t.lines = unsafe.Slice((*line)(unsafe.Pointer(&pages.Words[0])), size)
 
 	var next atomic.Int64
