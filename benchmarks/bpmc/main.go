@@ -1,8 +1,8 @@
 // Command bpmc measures verification beside Spin, and Run, and prints the ratios.
 //
-//	go run ./benchmarks/bpmc [spin] [scale] [learning] [run]
+//	go run ./benchmarks/bpmc [spin] [scale] [workers] [learning] [run]
 //
-// With no argument it runs every part, which takes some minutes and 6 GB.
+// With no argument it runs every part, which takes a quarter of an hour and 3 GB.
 // The first two parts need spin and gcc on PATH.
 package main
 
@@ -21,13 +21,13 @@ func main() {
 		return
 	}
 	if len(names) == 0 {
-		names = []string{"spin", "scale", "learning", "run"}
+		names = []string{"spin", "scale", "workers", "learning", "run"}
 	}
-	parts := map[string]func(*table){"spin": besideSpin, "scale": scale, "learning": learning, "run": running}
+	parts := map[string]func(*table){"spin": besideSpin, "scale": scale, "workers": workers, "learning": learning, "run": running}
 	for _, name := range names {
 		part := parts[name]
 		if part == nil {
-			log.Fatalf("no part is called %q: there are spin, scale, learning and run", name)
+			log.Fatalf("no part is called %q: there are spin, scale, workers, learning and run", name)
 		}
 		t := &table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 		part(t)

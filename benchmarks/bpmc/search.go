@@ -50,15 +50,18 @@ func (m member) plait(cores int) (r spin.Report) {
 	return r
 }
 
-// spin runs one of Spin's builds, which must count what we counted.
-func (m member) spin(ours spin.Report, build string, flags ...string) spin.Report {
+// spin returns the fastest of some runs of one of Spin's builds, which must count what we counted.
+func (m member) spin(runs int, ours spin.Report, build string, flags ...string) spin.Report {
 	dir, err := os.MkdirTemp("", "spin")
 	check(err)
 	defer os.RemoveAll(dir)
 	pan, err := spin.Build(dir, family.Families[m.family](m.size).Promela, strings.Fields("-O2 -DSAFETY -DNOREDUCE "+build)...)
 	check(err)
-	theirs, err := pan.Run(ours.States, flags...)
-	check(err)
+	theirs := fastest(runs, func() spin.Report {
+		r, err := pan.Run(ours.States, flags...)
+		check(err)
+		return r
+	})
 	// Spin prints eight digits, and its parallel search stores a few states twice.
 	tolerance := 1e-7
 	if strings.Contains(build, "BFS_PAR") {
@@ -71,17 +74,42 @@ func (m member) spin(ours spin.Report, build string, flags ...string) spin.Repor
 	return theirs
 }
 
+// shortRuns is how often a short measurement is made, as chance has a large share in it.
+const shortRuns = 3
+
+func fastest(runs int, run func() spin.Report) spin.Report {
+	best := run()
+	for range runs - 1 {
+		if r := run(); r.Time < best.Time {
+			best = r
+		}
+	}
+	return best
+}
+
 func perState(r spin.Report) float64 { return float64(r.Peak) / float64(r.States) }
 
 func besideSpin(t *table) {
 	t.row("one core\tstates\ttransitions\tPlait\tSpin DFS\tSpin BFS\tbest Spin/Plait\tbytes a state: Plait\tleast Spin")
 	for _, m := range []member{{"philosophers", 12}, {"philosophers", 14}, {"scheduler", 17}, {"conveyor", 100}, {"warehouse", 9}} {
-		ours := m.plait(1)
-		dfs, bfs := m.spin(ours, ""), m.spin(ours, "-DBFS")
+		runs := 1
+		if m == (member{"philosophers", 12}) {
+			runs = shortRuns
+		}
+		ours := fastest(runs, func() spin.Report { return m.plait(1) })
+		dfs, bfs := m.spin(runs, ours, ""), m.spin(runs, ours, "-DBFS")
 		t.row("%s %d\t%s\t%s\t%.2f s\t%.2f s\t%.2f s\t%.1f\t%.1f\t%.0f", m.family, m.size, value.Number(ours.States), value.Number(ours.Transitions),
 			ours.Time.Seconds(), dfs.Time.Seconds(), bfs.Time.Seconds(), min(dfs.Time, bfs.Time).Seconds()/ours.Time.Seconds(),
 			perState(ours), min(perState(dfs), perState(bfs)))
 	}
+}
+
+func workers(t *table) {
+	m := member{"philosophers", 14}
+	one := fastest(shortRuns, func() spin.Report { return m.plait(1) })
+	two := fastest(shortRuns, func() spin.Report { return m.plait(2) })
+	t.row("14 philosophers\t1 worker\t2 workers\tratio")
+	t.row("\t%.2f s\t%.2f s\t%.2f", one.Time.Seconds(), two.Time.Seconds(), one.Time.Seconds()/two.Time.Seconds())
 }
 
 func scale(t *table) {
@@ -93,10 +121,9 @@ func scale(t *table) {
 	}
 	t.row("14 philosophers\ttime\t/ 2 workers\tns a transition\tpeak\tbytes a state")
 	row("Plait, 2 workers", two)
-	row("Plait, 1 worker", m.plait(1))
-	row("Spin", m.spin(two, ""))
-	row("Spin -DBFS", m.spin(two, "-DBFS"))
-	row("Spin -DCOLLAPSE", m.spin(two, "-DCOLLAPSE"))
-	row("Spin -DBFS_PAR, 2 cores", m.spin(two, "-DBFS_PAR", "-u2", "-w25"))
+	row("Spin", m.spin(1, two, ""))
+	row("Spin -DBFS", m.spin(1, two, "-DBFS"))
+	row("Spin -DCOLLAPSE", m.spin(1, two, "-DCOLLAPSE"))
+	row("Spin -DBFS_PAR, 2 cores", m.spin(1, two, "-DBFS_PAR", "-u2", "-w25"))
 	row("16 philosophers, 2 workers", member{"philosophers", 16}.plait(2))
 }

@@ -5,6 +5,8 @@ import (
 	"log"
 	"time"
 
+	"github.com/plait-go/plait/benchmarks/internal/process"
+	"github.com/plait-go/plait/benchmarks/internal/spin"
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc"
 	"github.com/plait-go/plait/internal/value"
@@ -41,24 +43,29 @@ func learning(t *table) {
 	} {
 		p := bp.New()
 		p.Add("counter", c.body)
-		res, err := bpmc.Verify(context.Background(), p, bpmc.Options{})
-		if check(err); res.Verdict != bpmc.Verified {
-			log.Fatal(res)
-		}
-		t.row("%s\t%s\t%.3f s", c.name, value.Number(res.States), res.Elapsed.Seconds())
+		best := fastest(shortRuns, func() spin.Report {
+			res, err := bpmc.Verify(context.Background(), p, bpmc.Options{})
+			if check(err); res.Verdict != bpmc.Verified {
+				log.Fatal(res)
+			}
+			return spin.Report{States: res.States, Cost: process.Cost{Time: res.Elapsed}}
+		})
+		t.row("%s\t%s\t%.3f s", c.name, value.Number(best.States), best.Time.Seconds())
 	}
 }
 
 func running(t *table) {
-	alone := eventsPerSecond(0)
+	var alone, crowded float64
+	for range shortRuns {
+		alone, crowded = max(alone, eventsPerSecond(0)), max(crowded, eventsPerSecond(1000))
+	}
 	t.row("Run on hot and cold\tevents a second\t/ alone")
 	t.row("alone\t%s\t1.00", value.Number(int(alone)))
-	crowded := eventsPerSecond(1000)
 	t.row("with 1,000 b-threads asleep\t%s\t%.2f", value.Number(int(crowded)), crowded/alone)
 }
 
 func eventsPerSecond(sleepers int) float64 {
-	const pours = 2_000_000
+	const pours = 1_000_000
 	type alarm struct{ For int }
 	p := bp.New()
 	for _, water := range []bp.Event{"hot", "cold"} {
