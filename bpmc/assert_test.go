@@ -178,7 +178,7 @@ func TestCheapestAgreesWithBellmanFord(t *testing.T) {
 			t.Fatalf("got %v, %v; want the cost %v", res, err, want)
 		}
 	})
-	if detours < 5 {
+	if seeded.Full() && detours < 5 {
 		t.Errorf("only %d witnesses had other events", detours)
 	}
 }

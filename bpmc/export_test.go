@@ -75,7 +75,7 @@ func TestProductOfTheNetworkIsTheGraph(t *testing.T) {
 			}
 		}
 	})
-	if arbiters < 5 {
+	if seeded.Full() && arbiters < 5 {
 		t.Errorf("only %d programs needed an arbiter", arbiters)
 	}
 }

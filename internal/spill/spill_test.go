@@ -196,7 +196,7 @@ func TestFairCyclesAgreeWithComponents(t *testing.T) {
 		h.States.Drop(blobs)
 		checkNoLeak(t, blobs, p)
 	})
-	if min(outcomes[true], outcomes[false]) < 30 {
+	if seeded.Full() && min(outcomes[true], outcomes[false]) < 30 {
 		t.Errorf("too few graphs of one kind: %v", outcomes)
 	}
 }
