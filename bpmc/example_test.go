@@ -45,7 +45,7 @@ func ExampleVerify() {
 	// Output:
 	// Violated bad state [hot hot]
 	// Verified: 7 states, 6 transitions
-	//   local states: pour hot 4, pour cold 4, never scald 2, alternate 2
+	//   local states: pour hot (4), pour cold (4), never scald (2), alternate (2)
 }
 
 // A request may wait for ever while a clock ticks, unless that is ruled unfair.

@@ -218,7 +218,7 @@ func (r Result) coverage() string {
 	}
 	var sizes, asleep, unchosen []string
 	for _, t := range slices.SortedStableFunc(slices.Values(r.Threads), func(a, b ThreadCoverage) int { return cmp.Compare(b.States, a.States) }) {
-		if sizes = append(sizes, t.Name+" "+value.Number(t.States)); !t.Woke {
+		if sizes = append(sizes, t.Name+" ("+value.Number(t.States)+")"); !t.Woke {
 			asleep = append(asleep, t.Name)
 		}
 	}

@@ -145,7 +145,7 @@ func TestCoverage(t *testing.T) {
 		func(t *bp.Thread) { t.Sync(bp.WaitFor("b")) },
 	), bpmc.Options{}, "verified 3/2")
 	const want = `Verified: 3 states, 2 transitions, 2 pruned
-  local states: t0 3, t1 1
+  local states: t0 (3), t1 (1)
   never woke: t1
   requested but never chosen: b`
 	if res.String() != want || res.Depth != 2 {
