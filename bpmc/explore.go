@@ -7,7 +7,6 @@ import (
 
 	"github.com/plait-go/plait/internal/cycle"
 	"github.com/plait-go/plait/internal/learn"
-	"github.com/plait-go/plait/internal/memory"
 	"github.com/plait-go/plait/internal/search"
 )
 
@@ -57,18 +56,12 @@ type cutError search.Cut
 
 func (c cutError) Error() string { return search.Cut(c).String() }
 
-// asCut sorts the errors that only cut a check from those that fail it.
+// asCut is search.AsCut for errors that may be a cutError.
 func asCut(ctx context.Context, err error) (search.Cut, error) {
 	if cut, ok := errors.AsType[cutError](err); ok {
 		return search.Cut(cut), nil
 	}
-	switch {
-	case errors.Is(err, memory.ErrExhausted):
-		return search.ByMemory, nil
-	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
-		return search.ByContext, nil
-	}
-	return search.NotCut, err
+	return search.AsCut(ctx, err)
 }
 
 func edgesOf(g *search.Graph) cycle.Graph { return cycle.Graph{First: g.First, To: g.To} }

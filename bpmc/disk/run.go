@@ -52,7 +52,7 @@ func (r *run) Reach(ctx context.Context, m *packed.Model, opts search.Options) (
 	if out.Bytes = r.peak; err == nil && r.Position.Found {
 		out.Found, err = r.engine.Path(ctx, &r.Position.Levels, opts.Stop)
 	}
-	if cut := cutOf(ctx, err); cut != search.NotCut {
+	if cut := search.CutOf(ctx, err); cut != search.NotCut {
 		out.Cut, err = cut, nil
 	}
 	return out, r.store.explain(err)
@@ -107,7 +107,7 @@ func (r *run) search(ctx context.Context, opts search.Options) (cut error) {
 	s := r.engine.Resume(r.Position, spill.Bounds{Stop: opts.Stop, MaxStates: opts.MaxStates, MaxDepth: opts.MaxDepth})
 	defer s.Close()
 	for !s.Over && cut == nil {
-		if cut = s.Step(ctx); cut != nil && cutOf(ctx, cut) == search.NotCut {
+		if cut = s.Step(ctx); cut != nil && search.CutOf(ctx, cut) == search.NotCut {
 			return cut
 		}
 		r.peak = max(r.peak, s.Peak()+r.shelf.Bytes())
@@ -131,16 +131,6 @@ func (r *run) report(waiting int) {
 		stats.Frontier, stats.Bytes, stats.Elapsed, r.reported = waiting, r.peak, time.Since(r.start), time.Now()
 		r.progress(stats)
 	}
-}
-
-func cutOf(ctx context.Context, err error) search.Cut {
-	switch {
-	case errors.Is(err, memory.ErrExhausted):
-		return search.ByMemory
-	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
-		return search.ByContext
-	}
-	return search.NotCut
 }
 
 // save makes a checkpoint: first the pages, then the file that names them, and only
@@ -193,7 +183,7 @@ func (r *run) Exists(ctx context.Context, key string, q spill.Query) (bool, erro
 		r.report(hull.States.Len())
 		err = r.engine.Narrow(ctx, hull, q)
 	}
-	if err == nil || cutOf(ctx, err) != search.NotCut {
+	if err == nil || search.CutOf(ctx, err) != search.NotCut {
 		if err := r.save(); err != nil {
 			return false, r.store.explain(err)
 		}

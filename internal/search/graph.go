@@ -40,7 +40,7 @@ func Explore(ctx context.Context, m Model, opts Options, enough func(*Graph) boo
 	}
 	x.numbering = stateset.NewNumbering(x.budget)
 	defer x.numbering.Free()
-	cut, err := asCut(ctx, <-apart(func() error { return x.explore(ctx, enough) }))
+	cut, err := AsCut(ctx, <-apart(func() error { return x.explore(ctx, enough) }))
 	if err != nil {
 		return nil, err
 	}

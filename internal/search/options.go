@@ -56,13 +56,21 @@ func (c Cut) String() string {
 
 const progressEvery = time.Second
 
-// asCut sorts the errors that only cut a search from those that fail it.
-func asCut(ctx context.Context, err error) (Cut, error) {
+// CutOf returns the cut that err amounts to, or NotCut if err is nil or a failure.
+func CutOf(ctx context.Context, err error) Cut {
 	switch {
 	case errors.Is(err, memory.ErrExhausted):
-		return ByMemory, nil
+		return ByMemory
 	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
-		return ByContext, nil
+		return ByContext
+	}
+	return NotCut
+}
+
+// AsCut sorts the errors that only cut a search from those that fail it.
+func AsCut(ctx context.Context, err error) (Cut, error) {
+	if cut := CutOf(ctx, err); cut != NotCut {
+		return cut, nil
 	}
 	return NotCut, err
 }

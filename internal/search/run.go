@@ -92,7 +92,7 @@ func newRun(ctx context.Context, m Model, opts Options) (*run, error) {
 
 // settle records err if it is a cut, and returns it if it is a failure.
 func (r *run) settle(ctx context.Context, err error) error {
-	cut, err := asCut(ctx, err)
+	cut, err := AsCut(ctx, err)
 	r.cutBy(cut)
 	return err
 }
