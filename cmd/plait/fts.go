@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -132,8 +131,8 @@ products concerned and a path. The exit status is 1 if there are any.`,
 			if graph != "" && graph != standardStream && !slices.Contains([]string{".dot", ".gv", ".svg"}, extensionOf(graph)) {
 				return usageError(cmd, "--graph: end the name in .dot or .svg")
 			}
-			if sameFile(graph, args[0]) {
-				return usageError(cmd, "--graph would put a picture in place of the model")
+			if err := spareModels(cmd, graph); err != nil {
+				return err
 			}
 			family, err := in.load(cmd, args[0])
 			if err != nil {
@@ -170,12 +169,6 @@ products concerned and a path. The exit status is 1 if there are any.`,
 
 func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
 func writeColouredGraph(cmd *cobra.Command, path string, family *fts.FTS, analysis *fts.Analysis) error {
 	return writeOutput(cmd, path, func(w io.Writer) (err error) {
 		var content []byte
@@ -207,6 +200,9 @@ deadlock a step DEAD to a new state. Every product behaves as before, but for th
 			if slices.Contains([]string{".xml", ".fts"}, extensionOf(args[1])) {
 				return usageError(cmd, "the repaired model is DOT, and %s would pass for XML", args[1])
 			}
+			if err := spareFamilyFiles(cmd, args[1]); err != nil {
+				return err
+			}
 			family, err := in.load(cmd, args[0])
 			if err != nil {
 				return err
@@ -215,6 +211,7 @@ deadlock a step DEAD to a new state. Every product behaves as before, but for th
 			if err != nil {
 				return in.blame(args[0], err)
 			}
+			allowInPlace(args[0], args[1])
 			if err := writeOutput(cmd, args[1], repair.FTS.WriteDOT); err != nil {
 				return err
 			}

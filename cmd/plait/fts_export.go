@@ -29,6 +29,9 @@ otherwise may. VMC's text says Constraints { LIVE } only if there is no hidden d
 			if format != "" && format != "vmc" && format != "dot" {
 				return usageError(cmd, "cannot write the format %q: give vmc or dot", format)
 			}
+			if err := spareModels(cmd, path); err != nil {
+				return err
+			}
 			family, err := in.load(cmd, args[0])
 			if err != nil {
 				return err
@@ -70,6 +73,9 @@ func newFTSProjectCommand() *cobra.Command {
 				return usageError(cmd, "name the product with --features; for none at all, give --features ''")
 			}
 			if err := out.choose(cmd, outputOf(args)); err != nil {
+				return err
+			}
+			if err := spareModels(cmd, out.path); err != nil {
 				return err
 			}
 			family, err := in.load(cmd, args[0])

@@ -46,6 +46,7 @@ func readInput[T any](cmd *cobra.Command, path string, parse func(r io.Reader, n
 		}
 		defer file.Close()
 		input = file
+		filesRead.add(path)
 	}
 	type outcome struct {
 		value T
@@ -64,13 +65,16 @@ func readInput[T any](cmd *cobra.Command, path string, parse func(r io.Reader, n
 	}
 }
 
-// writeOutput writes a file whole or not at all. For "-" it writes to standard
-// output, and later reports go to standard error.
+// writeOutput writes a file whole or not at all, and never over an input. For "-" it
+// writes to standard output, and later reports go to standard error.
 func writeOutput(cmd *cobra.Command, path string, write func(io.Writer) error) error {
 	clearProgress(cmd)
 	if path == standardStream {
 		defer cmd.SetOut(cmd.ErrOrStderr())
 		return write(interruptible{cmd.Context(), cmd.OutOrStdout()})
+	}
+	if err := spareInputs(cmd, path); err != nil {
+		return err
 	}
 	return textfile.Write(path, func(w io.Writer) error { return write(interruptible{cmd.Context(), w}) })
 }

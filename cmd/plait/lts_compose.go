@@ -11,8 +11,8 @@ import (
 	"github.com/plait-go/plait/lts"
 )
 
-const composeHelp = `Build the product of several .aut files, or of a network (.exp). The last argument
-is the output.
+const composeHelp = `Build the product of several .aut files, or of a network (.exp). Name the output
+with -o, or as the last argument. Only -o replaces a file that could be one more input.
 
 Files meet on each action name that two or more of them have, or with --sync only on
 the names given. Such an action happens when all the files that have its name take it
@@ -28,6 +28,7 @@ With --eq the result is minimised, part by part, as by "plait lts reduce".`
 // A composition is the flags of the command compose.
 type composition struct {
 	reduction
+	output     string
 	sync       []string
 	interleave bool
 }
@@ -35,26 +36,33 @@ type composition struct {
 func newLTSComposeCommand() *cobra.Command {
 	var c composition
 	cmd := c.register(&cobra.Command{
-		Use:   "compose (A.aut B.aut... | NET.exp) OUT.aut",
+		Use:   "compose (A.aut B.aut... | NET.exp) [-o] OUT.aut",
 		Short: "Put LTSs in parallel, or build the product of a network",
 		Long:  composeHelp,
-		Example: "  plait lts compose producer.aut consumer.aut both.aut\n" +
-			"  plait lts compose --sync pass --hide pass --eq branching producer.aut consumer.aut both.aut\n" +
+		Example: "  plait lts compose producer.aut consumer.aut -o both.aut\n" +
+			"  plait lts compose --sync pass --hide pass --eq branching producer.aut consumer.aut -o queue.aut\n" +
 			"  plait lts compose net.exp product.aut",
 		RunE: c.run,
 	})
+	cmd.Flags().StringVarP(&c.output, "output", "o", "", "write to `FILE`, and take every argument for an input")
 	cmd.Flags().StringArrayVar(&c.sync, "sync", nil, "let the files meet only on the actions with these `NAMES` (a,b,...)")
 	cmd.Flags().BoolVar(&c.interleave, "interleave", false, "let the files meet on no action")
 	return cmd
 }
 
 func (c *composition) run(cmd *cobra.Command, args []string) error {
+	if c.output != "" {
+		args = append(args, c.output)
+	}
 	if len(args) < 2 {
-		return usageError(cmd, "wrong number of arguments: expected 2 or more, found %d", len(args))
+		return usageError(cmd, "give the inputs and the output")
 	}
 	inputs, output := args[:len(args)-1], args[len(args)-1]
 	if err := c.checkInputs(cmd, inputs); err != nil {
 		return err
+	}
+	if c.output == "" && couldBeOneMore(inputs, output) {
+		return usageError(cmd, "%s exists, and could be one more input: name the output with -o (-o %[1]s replaces it)", output)
 	}
 	keepsNetwork := isNetwork(output) && c.out.format == ""
 	if keepsNetwork && c.eq != "" {
@@ -77,6 +85,13 @@ func (c *composition) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return c.out.write(cmd, l)
+}
+
+// couldBeOneMore reports whether the last argument is a file of a kind that is composed,
+// so that the output may have been forgotten. A network and an .aut file are the usual pair.
+func couldBeOneMore(inputs []string, last string) bool {
+	onlyWritten := slices.Contains([]string{".dot", ".gv", ".svg", ".json"}, extensionOf(last))
+	return existing(last) != nil && !onlyWritten && (len(inputs) > 1 || isNetwork(last))
 }
 
 func (c *composition) checkInputs(cmd *cobra.Command, inputs []string) error {

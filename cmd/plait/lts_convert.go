@@ -39,7 +39,7 @@ flat list of laws with its processes beside it.`,
 			if err != nil {
 				return err
 			}
-			return out.write(cmd, l)
+			return out.writeVersionOf(cmd, args[0], l)
 		},
 	}
 	in.register(cmd)
@@ -118,6 +118,14 @@ func (o *ltsOutput) write(cmd *cobra.Command, l *lts.LTS) error {
 	}
 	size := sizeOfLTS(l)
 	return report(cmd, size, size.String())
+}
+
+// writeVersionOf is write, and may replace the .aut file that l was made from.
+func (o *ltsOutput) writeVersionOf(cmd *cobra.Command, input string, l *lts.LTS) error {
+	if o.format == "aut" && !isNetwork(input) {
+		allowInPlace(input, o.path)
+	}
+	return o.write(cmd, l)
 }
 
 // maxDrawn is about where dot starts to need many minutes.

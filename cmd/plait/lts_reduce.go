@@ -50,7 +50,7 @@ func (r *reduction) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return r.out.write(cmd, l)
+	return r.out.writeVersionOf(cmd, args[0], l)
 }
 
 func newLTSReduceCommand() *cobra.Command {

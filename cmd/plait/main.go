@@ -32,7 +32,8 @@ func newRoot() *cobra.Command {
 	root.Long = root.Short + `.
 
 Results go to standard output and progress to standard error. The file name -
-means standard input or output. An output file appears whole or not at all.
+means standard input or output. An output file appears whole or not at all, and
+does not replace an input unless it is a new version of that very file.
 
 Exit status: 0 holds or done, 1 violated, 2 bad input or usage, 3 incomplete.`
 	root.Example = "  plait lts reduce --eq branching --hide c2,c3 abp.aut small.aut"

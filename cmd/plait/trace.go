@@ -43,6 +43,9 @@ func (f *traceFlag) save(cmd *cobra.Command, t *trace.Trace) error {
 		fmt.Fprintf(cmd.ErrOrStderr(), "no trace to save: %s was not written\n", f.path)
 		return nil
 	}
+	if err := spareInputs(cmd, f.path); err != nil {
+		return err
+	}
 	if err := tracefile.Save(f.path, t); err != nil {
 		return err
 	}
