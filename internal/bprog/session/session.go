@@ -137,6 +137,9 @@ func (s *Session) Prepare(ctx context.Context) error {
 	if err == nil {
 		err = s.Auditor.Probe(ctx)
 	}
+	if err == nil {
+		err = s.Auditor.Survey(ctx)
+	}
 	runaway := global.IsRunaway(err)
 	if err != nil && runaway == nil {
 		return err
