@@ -93,7 +93,10 @@ func (x *Expander) fast(words []uint64, out *search.Expansion) bool {
 	shortcuts := x.shortcutsFor(width, len(listeners))
 	targets := slices.Grow(out.Targets.Words, width*len(candidates)+len(source))[:width*len(labels)+len(source)]
 	n := first
-	for _, e := range candidates {
+	if width == 1 {
+		n += m.stepOneWord(words[0], candidates, labels[first:], targets[first:])
+	}
+	for _, e := range candidates[n-first:] {
 		labels[n] = uint32(e)
 		var short *shortcut
 		if int(e) < len(shortcuts) {
@@ -141,6 +144,30 @@ func (x *Expander) fast(words []uint64, out *search.Expansion) bool {
 	out.Labels, out.Targets.Words = labels[:n], targets[:n*width]
 	out.Close(flags)
 	return true
+}
+
+// stepOneWord is fast's loop for a state of one word, which stays in a register. It stops at
+// the first event that is more than a delta for each listener, and returns how many it has taken.
+func (m *Model) stepOneWord(source uint64, events []int32, labels []uint32, targets []uint64) int {
+	byEvent, listeners := m.columns, m.Tables.Listeners()
+	for n, e := range events {
+		if int(e) >= len(byEvent) || len(byEvent[e]) != len(listeners[e]) {
+			return n
+		}
+		target := source
+		columns := byEvent[e]
+		for i := range columns {
+			c := &columns[i]
+			id := source >> (c.shift % 64) & c.mask
+			if c.split || id >= uint64(len(c.deltas)) || c.deltas[id] == elsewhere {
+				return n
+			}
+			target ^= c.deltas[id]
+		}
+		labels[n] = uint32(e)
+		targets[n] = target
+	}
+	return len(events)
 }
 
 // judge is global.View.JudgeKnown for a packed state.
