@@ -40,6 +40,10 @@ func extras(n int) *bpfts.Program {
 const maxEnumerated = 8
 
 func (s suite) programs() error {
+	// The first check of a build proves its labels, which is not what is measured here.
+	if _, err := extras(2).Build(context.Background(), bpfts.Options{}); err != nil {
+		return err
+	}
 	fmt.Fprintln(s.table, "optional b-threads\tstates\tproducts that deadlock\tas a family\tone by one\tratio")
 	for _, n := range []int{maxEnumerated, 40} {
 		p, start := extras(n), time.Now()
