@@ -210,7 +210,8 @@ func (r *runner) replayed(candidates []Event) (Event, error) {
 	if fault := bthread.EventFault(event); fault != "" {
 		return nil, fmt.Errorf("%w: RunOptions.Replay[%d] is %s", ErrMisuse, r.steps, fault)
 	}
-	allowed := slices.Contains(candidates, event) || len(candidates) == 0 && !r.execution.Blocked(event)
+	mayCome := len(candidates) == 0 || r.execution.HasAbrupt()
+	allowed := slices.Contains(candidates, event) || mayCome && !r.execution.Blocked(event)
 	if r.predicateFailed() {
 		return nil, r.failure()
 	}

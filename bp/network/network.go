@@ -27,7 +27,8 @@ type Network struct {
 	Budget int
 
 	// Outside makes the network part of the world, as [bp.HeldBack] does: Run leaves it out, and it
-	// acts whenever the program is idle, in any order with timers, effects and the environment.
+	// holds up no timer, effect or environment. Unlike those it does not wait for the program to
+	// be idle: a crash or a delivery can still come between any two events of a node.
 	// A program that has any of those, or priorities, cannot be checked without it.
 	Outside bool
 }
@@ -68,12 +69,18 @@ func (n Network) AddTo(p *bp.Program) error {
 	if fault := n.fault(); fault != "" {
 		return fmt.Errorf("%w: the network %s", bp.ErrMisuse, fault)
 	}
-	var side bp.Option
 	if n.Outside {
-		side = bp.HeldBack()
+		world := bp.New()
+		n.addThreads(world, bp.HeldBack())
+		bthread.ProgramOf(p).AddAbrupt(bthread.ProgramOf(world))
 	} else {
+		n.addThreads(p, nil)
 		bthread.ProgramOf(p).Close(holdsOffTheWorld)
 	}
+	return nil
+}
+
+func (n Network) addThreads(p *bp.Program, side bp.Option) {
 	nodes := slices.Clone(n.Nodes)
 	links := n.allLinks()
 	for _, link := range links {
@@ -95,7 +102,6 @@ func (n Network) AddTo(p *bp.Program) error {
 		allowed := budget{Crashes: n.Crashes, Partitions: n.Partitions, Faults: cmp.Or(n.Budget, Unlimited)}
 		p.Add("network: budget", allowed.keep, side)
 	}
-	return nil
 }
 
 // holdsOffTheWorld is why a network that is not Outside would hide runs, such as each in which

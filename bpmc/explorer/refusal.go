@@ -98,6 +98,7 @@ func refuse(m *bthread.Member, event bp.Event, blockers []*bthread.Member, prefe
 func best(members []*bthread.Member) (winners []*bthread.Member) {
 	for _, m := range members {
 		switch {
+		case m.Spec().Environment: // which knows no priorities
 		case winners == nil || m.Spec().Priority < winners[0].Spec().Priority:
 			winners = []*bthread.Member{m}
 		case m.Spec().Priority == winners[0].Spec().Priority && !slices.Contains(winners, m):

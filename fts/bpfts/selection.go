@@ -47,13 +47,14 @@ func (j judge) look() (v judgement) {
 	world := j.side(true)
 	j.addDebts(&world)
 	panicked = j.or(panicked, j.minus(j.minus(world.panics, program.offering), halted))
+	panicked = j.or(panicked, j.minus(world.abruptPanics, halted))
 	halted = j.or(halted, panicked)
 	for i := range world.candidates {
 		world.candidates[i].when = j.minus(world.candidates[i].when, program.offering)
 	}
 
 	index := map[int32]int{}
-	for _, c := range slices.Concat(program.candidates, world.candidates) {
+	for _, c := range slices.Concat(program.candidates, world.candidates, world.abrupt) {
 		if i, ok := index[c.event]; ok {
 			v.candidates[i].when = j.or(v.candidates[i].when, c.when)
 		} else {
@@ -92,6 +93,9 @@ type turn struct {
 	candidates []candidate
 	offering   products.Set // in which it offers anything
 	panics     products.Set // in which a predicate of Block panics on one of its requests
+	// abrupt and abruptPanics are those of the b-threads that do not wait for their side's turn.
+	abrupt       []candidate
+	abruptPanics products.Set
 }
 
 // side works down the priorities. What the environment blocks binds only itself, and
@@ -117,7 +121,12 @@ func (j judge) side(environment bool) (t turn) {
 			for _, e := range m.Tier(tier) {
 				offer := j.minus(resorting, blocked(e).blocks)
 				t.candidates, offering[i] = append(t.candidates, candidate{e, j.minus(offer, outranked)}), j.or(offering[i], offer)
-				t.panics = j.or(t.panics, j.minus(m.guard, j.minus(products.Any, blocked(e).panics)))
+				panics := j.minus(m.guard, j.minus(products.Any, blocked(e).panics))
+				t.panics = j.or(t.panics, panics)
+				if m.Table.Spec.Abrupt {
+					t.abrupt = append(t.abrupt, candidate{e, offer})
+					t.abruptPanics = j.or(t.abruptPanics, panics)
+				}
 			}
 		}
 		t.offering = j.or(t.offering, offering[i])

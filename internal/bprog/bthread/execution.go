@@ -35,6 +35,7 @@ type Execution struct {
 	index    index
 	selector selection.Selector
 	sides    [2]side // the program and the environment
+	abrupt   side    // some of the environment's
 	events   []any   // the last candidates
 	ids      []int32 // their numbers in the index
 	scratch  []*Member
@@ -138,6 +139,9 @@ func (x *Execution) gone(m *Member) bool {
 }
 
 func (x *Execution) start(spec *Spec, parent *Member, birth int) {
+	if spec.Abrupt {
+		x.selector.Abrupt = x.abruptBids
+	}
 	if !spec.InRun() && !x.host.Checking || x.host.Fault() != nil {
 		return
 	}
@@ -271,7 +275,23 @@ func (x *Execution) world() ([]*selection.Bid, selection.Bits) {
 	return x.bids(&x.sides[1])
 }
 
-// External reports whether the last Candidates were the environment's to give.
+func (x *Execution) abruptBids() ([]*selection.Bid, selection.Bits) {
+	s := &x.abrupt
+	s.members = s.members[:0]
+	s.bids = s.bids[:0]
+	for _, m := range x.sides[1].members {
+		if m.spec.Abrupt {
+			s.members = append(s.members, m)
+			s.bids = append(s.bids, &m.bid)
+		}
+	}
+	return x.bids(s)
+}
+
+// HasAbrupt reports whether the program has an Abrupt b-thread, even if a run leaves that out.
+func (x *Execution) HasAbrupt() bool { return x.selector.Abrupt != nil }
+
+// External reports whether the last Candidates were all the environment's to give.
 func (x *Execution) External() bool { return x.selector.External }
 
 // Offerers returns the b-threads that made event one of the last Candidates.
@@ -282,6 +302,11 @@ func (x *Execution) Offerers(event any) (offerers []*Member) {
 	}
 	for _, m := range s.members {
 		if b != nil && slices.Contains(x.selector.Offers(&m.bid, nil), b.id) {
+			offerers = append(offerers, m)
+		}
+	}
+	for _, m := range x.abrupt.members {
+		if b != nil && !x.External() && slices.Contains(x.selector.AbruptOffers(&m.bid, nil), b.id) {
 			offerers = append(offerers, m)
 		}
 	}

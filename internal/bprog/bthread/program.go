@@ -23,6 +23,9 @@ type Spec struct {
 	Environment bool
 	HeldBack    bool // of the environment: it waits while its event is blocked
 	Isolated    bool // in a run, its failure ends only itself
+	// Abrupt makes a HeldBack b-thread act between any two of the program's events, and not only
+	// when that is idle. One that is spawned never is.
+	Abrupt bool
 	// Effect, if not nil, makes the b-thread the model of that effect. A run leaves it out.
 	Effect *Effect
 	Added  Stack
@@ -102,6 +105,14 @@ func (p *Program) Add(s *Spec) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.definition.Specs = append(p.definition.Specs, s)
+}
+
+// AddAbrupt appends the b-threads of another program, and makes those of its environment Abrupt.
+func (p *Program) AddAbrupt(other *Program) {
+	for _, spec := range other.definition.Specs {
+		spec.Abrupt = spec.Environment
+		p.Add(spec)
+	}
 }
 
 // SetEpsilon sets epsilon, and notes the caller in case it is wrong.

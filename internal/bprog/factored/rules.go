@@ -37,10 +37,14 @@ type offer struct {
 // owedTier is the tier of a debt.
 const owedTier = -1
 
-// turn returns the side in whose turn an offer counts. A debt is paid from outside.
+// turn returns the side in whose turn an offer counts. A debt is paid from outside, and an
+// abrupt b-thread need not wait for the world's turn.
 func (o offer) turn() side {
-	if o.tier == owedTier {
+	switch {
+	case o.tier == owedTier:
 		return worldSide
+	case o.Spec.Abrupt:
+		return programSide
 	}
 	return o.side
 }
@@ -151,7 +155,7 @@ func (m *Model) offer(o offer) {
 	}
 	if o.turn() == worldSide {
 		r.Unless(&m.own)
-	} else {
+	} else if o.side == programSide {
 		m.own.Add(r)
 		m.rank(r, p.Spec.Priority)
 	}

@@ -50,7 +50,7 @@ func digestOf(locals []*learn.Local) *Digest {
 	for _, l := range locals {
 		d.flags |= l.Flags
 		d.blocking.Settled = min(d.blocking.Settled, l.Settled)
-		if l.ByRequest {
+		if l.ByRequest || l.Table.Spec.Abrupt && len(l.Requests) > 0 {
 			d.flags |= unusual
 		}
 		if len(l.Requests) > 0 && !l.MarkedEnd() {

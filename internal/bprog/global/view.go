@@ -21,7 +21,9 @@ type View struct {
 	events    int32 // how many are known
 	bids      []*selection.Bid
 	blocked   selection.Bits
+	spare     selection.Bits
 	debtors   bool
+	busy      bool // the program has a candidate, so that of the environment only the abrupt bid
 	byRequest bool // some b-thread's masks do not tell all that it blocks
 
 	// What judging has run into: a panicking predicate, or a gap in the tables.
@@ -37,6 +39,9 @@ func (p *Program) NewView() *View {
 	v.selector.Epsilon = p.Epsilon
 	if slices.ContainsFunc(own, func(t *learn.Table) bool { return t.Spec.Environment }) {
 		v.selector.World = v.world
+	}
+	if slices.ContainsFunc(own, func(t *learn.Table) bool { return t.Spec.Abrupt }) {
+		v.selector.Abrupt = v.abrupt
 	}
 	v.selector.Flat = !slices.ContainsFunc(own, func(t *learn.Table) bool { return t.Spec.Priority != own[0].Spec.Priority })
 	return v
@@ -147,6 +152,7 @@ func (v *View) begin(state State) {
 	v.state = state
 	v.events = int32(len(v.Tables.Listeners()))
 	v.panicked = false
+	v.busy = false
 	v.gap = nil
 	v.byRequest = false
 	v.blocked = v.blocked.Fit(int(v.events))
@@ -173,7 +179,7 @@ func (v *View) gather(side learn.Flags) (flags learn.Flags) {
 		for _, m := range b.Masks {
 			blocked[m.Word] |= m.Bits
 		}
-		if bid := l.Bidding(); bid != nil {
+		if bid := l.Bidding(); bid != nil && v.hasTurn(l) {
 			bids = append(bids, bid)
 		}
 	}
@@ -191,6 +197,20 @@ func (v *View) world() ([]*selection.Bid, selection.Bits) {
 	v.lookUpRequests(learn.Environment)
 	return v.bids, v.blocked
 }
+
+// abrupt is world for a state in which the program has a candidate.
+func (v *View) abrupt() ([]*selection.Bid, selection.Bits) {
+	own := v.blocked
+	v.blocked = append(v.spare[:0], own...)
+	v.spare = own
+	v.busy = true
+	v.gather(learn.Environment)
+	v.lookUpRequests(learn.Environment)
+	return v.bids, v.blocked
+}
+
+// hasTurn reports whether the requests of l count, given that it is on the side being gathered.
+func (v *View) hasTurn(l *learn.Local) bool { return !v.busy || l.Table.Spec.Abrupt }
 
 // gatherOwed lists the events of the debts that the program does not block.
 func (v *View) gatherOwed() {
@@ -219,7 +239,7 @@ func (v *View) lookUpRequests(side learn.Flags) {
 			continue
 		}
 		for _, l := range v.state {
-			if l.Flags&learn.Environment == side {
+			if l.Flags&learn.Environment == side && v.hasTurn(l) {
 				v.lookUp(blocker, l.Requests)
 			}
 		}
@@ -247,7 +267,7 @@ func (v *View) hasClaim() bool {
 	return false
 }
 
-// External reports whether the last candidates were the environment's.
+// External reports whether the last candidates were all the environment's.
 func (v *View) External() bool { return v.selector.External }
 
 // Offers appends those of the last candidates that l offered. The last state that was
@@ -258,7 +278,12 @@ func (v *View) Offers(l *learn.Local, list []int32) []int32 {
 			list = append(list, e)
 		}
 	}
-	if len(l.Requests) == 0 || l.InEnvironment() != v.selector.External {
+	switch {
+	case len(l.Requests) == 0:
+		return list
+	case l.Table.Spec.Abrupt:
+		return v.selector.AbruptOffers(l.Bidding(), list)
+	case l.InEnvironment() != v.selector.External:
 		return list
 	}
 	return v.selector.Offers(l.Bidding(), list)

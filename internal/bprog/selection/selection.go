@@ -45,13 +45,18 @@ type Selector struct {
 	// World, if not nil, returns the bids of the environment and what is blocked
 	// for them. It is called only where the program has no candidate.
 	World func() ([]*Bid, Bits)
+	// Abrupt, if not nil, is World for the part of the environment that does not wait for the
+	// program to be idle. It is called where the program has a candidate, and must leave
+	// what is blocked for the program as it is.
+	Abrupt func() ([]*Bid, Bits)
 	// Owed is for World to set: the events of timers and effects that the program does not
 	// block. They are candidates beside the environment's, whatever that blocks.
 	Owed []int32
-	// External reports whether the last candidates were the environment's.
+	// External reports whether the last candidates were all the environment's.
 	External bool
 
 	blocked Bits
+	outside Bits // what is blocked for the environment
 	base    float64
 	offers  []int32
 	call    uint64   // counts them
@@ -61,13 +66,29 @@ type Selector struct {
 // Candidates returns the distinct events that may happen next, in the order of
 // the bids and then of their clauses. The result is valid until the next call.
 func (s *Selector) Candidates(bids []*Bid, blocked Bits) []int32 {
-	if own := s.Own(bids, blocked); len(own) > 0 || s.World == nil {
+	own := s.Own(bids, blocked)
+	switch {
+	case len(own) > 0 && s.Abrupt != nil:
+		return s.withAbrupt(own)
+	case len(own) > 0 || s.World == nil:
 		return own
 	}
 	bids, s.blocked = s.World()
+	s.outside = s.blocked
 	s.External = true
 	s.gather(bids)
 	s.offers = append(s.offers, s.Owed...)
+	return s.distinct(s.offers)
+}
+
+// withAbrupt adds to the program's candidates the offers that can come between any two of its events.
+func (s *Selector) withAbrupt(own []int32) []int32 {
+	var bids []*Bid
+	bids, s.outside = s.Abrupt()
+	s.offers = own
+	for _, b := range bids {
+		s.offers = b.offers(s.outside, s.offers)
+	}
 	return s.distinct(s.offers)
 }
 
@@ -104,6 +125,9 @@ func (s *Selector) Offers(b *Bid, list []int32) []int32 {
 	}
 	return b.offers(s.blocked, list)
 }
+
+// AbruptOffers is Offers for an abrupt b-thread, whose bid counts in every call of Candidates.
+func (s *Selector) AbruptOffers(b *Bid, list []int32) []int32 { return b.offers(s.outside, list) }
 
 // Outranked reports whether, in the last call, b's priority was too poor for its
 // offers to be candidates. The outside world knows no priorities.

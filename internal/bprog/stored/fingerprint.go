@@ -162,6 +162,9 @@ func describeSpec(s *bthread.Spec) string {
 	if s.Environment {
 		text += " (environment)"
 	}
+	if s.Abrupt {
+		text += " (abrupt)"
+	}
 	return text
 }
 
