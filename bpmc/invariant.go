@@ -26,7 +26,7 @@ type Invariant struct{ predicateHandle }
 type predicateHandle = global.PredicateHandle
 
 // Always returns an invariant for [Options.Invariants]. A state of which holds is false, or in
-// which it panics, is a [BrokenInvariant].
+// which it panics or calls runtime.Goexit, as t.Fatal does, is a [BrokenInvariant].
 //
 // holds must depend on nothing but what is shown. It is called once for each distinct tuple
 // of shown values, however many states have that tuple, and never on two goroutines at once.
@@ -41,7 +41,7 @@ func (i Invariant) String() string { return i.inner().Name }
 func (i Invariant) inner() global.Predicate { return global.PredicatesOf([]Invariant{i})[0] }
 
 // That is the atom that is true in the states of which holds is true, for [Options.LTL] and
-// the goal of [Reaches]. holds is as for [Always], except that a panic in it is an error.
+// the goal of [Reaches]. holds is as for [Always], except that a panic or Goexit in it is an error.
 func That(name string, holds func(s State) bool) *ltl.Formula {
 	observer := bthread.NewObserver("the atom "+strconv.Quote(name), holds)
 	return check.That(predicateOf(name, holds, observer))

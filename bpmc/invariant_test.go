@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -240,6 +241,26 @@ func TestWhichViolationAStateIs(t *testing.T) {
 	mentions(t, res.String(), `"indexed" (invariant_test.go:`, "panicked: runtime error: index out of range")
 	refuse(t, then(requests()), bpmc.Options{LTL: []*ltl.Formula{ltl.Always(ltl.Not(bpmc.That("indexed", outOfRange)))}},
 		bpmc.ErrOptions, `"indexed" panicked at invariant_test.go:`)
+}
+
+func TestAPredicateThatFailsDoesSoAlikeWithEveryEngine(t *testing.T) {
+	for want, fail := range map[string]func(){"panicked: no": func() { panic("no") }, "runtime.Goexit was called": runtime.Goexit} {
+		fails := func(s bpmc.State) bool {
+			if levelsAre(1, 2)(s) {
+				fail()
+			}
+			return false
+		}
+		p, opts := dials(3, 5), never("fails", fails)
+		mentions(t, matrix.Check(t, p, opts, "broken invariant in 6").String(), `"fails" (invariant_test.go:`, want)
+		refuse(t, p, bpmc.Options{LTL: []*ltl.Formula{ltl.Always(ltl.Not(bpmc.That("fails", fails)))}}, bpmc.ErrOptions, `"fails" panicked at invariant_test.go:`)
+		for _, order := range orders {
+			_, err := bpmc.Reaches(t.Context(), p, bpmc.That("fails", fails), briefly(bpmc.Options{Strategy: order.strategy, Workers: order.workers}))
+			if !errors.Is(err, bpmc.ErrOptions) {
+				t.Errorf("Reaches, %+v: got %v", order, err)
+			}
+		}
+	}
 }
 
 func TestAnInvariantThatSeesNothingIsVacuous(t *testing.T) {

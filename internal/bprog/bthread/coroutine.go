@@ -218,15 +218,31 @@ func (t *Thread) panicked(r any) {
 	t.point.Outcome, t.point.Panic = Panicked, &Panic{r, fullStack(maxPanicStack)}
 }
 
-// Try calls code of the user's that belongs to no b-thread, and returns its panic, if any.
+// Try calls code of the user's that belongs to no b-thread, and returns its panic, if any. As in
+// a b-thread, runtime.Goexit counts as one. Nothing can stop that, so f has a coroutine of its own.
 func Try(f func()) (panicked *Panic) {
-	defer func() {
-		if r := recover(); r != nil {
-			panicked = &Panic{r, fullStack(maxPanicStack)}
-		}
-	}()
-	f()
-	return nil
+	next, stop := iter.Pull(func(yield func(struct{}) bool) {
+		returned := false
+		defer func() {
+			if r := recover(); r != nil {
+				panicked = &Panic{r, fullStack(maxPanicStack)}
+			} else if !returned {
+				panicked = &Panic{exited, fullStack(maxPanicStack)}
+				yield(struct{}{})
+			}
+		}()
+		f()
+		returned = true
+	})
+	if _, exiting := next(); exiting {
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			stop() // which repeats the Goexit
+		}()
+		<-done
+	}
+	return panicked
 }
 
 // halt hands control to the host for good.

@@ -96,7 +96,7 @@ func (s Stack) UserFrames() iter.Seq[runtime.Frame] {
 // isEntry reports whether f is one of the calls by which we enter user code.
 func isEntry(f runtime.Frame) bool {
 	switch strings.TrimPrefix(f.Function, thisPackage) {
-	case "(*Thread).main", "(*Thread).ask", "(*Host).guard", "Try":
+	case "(*Thread).main", "(*Thread).ask", "(*Host).guard", "Try.func1":
 		return true
 	}
 	return false

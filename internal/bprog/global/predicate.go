@@ -156,14 +156,19 @@ func (p *Predicates) test(state []*learn.Local) Answer {
 	for _, l := range state {
 		shown.encoding = l.AppendShown(shown.encoding)
 	}
-	for i, predicate := range p.List {
-		shown.reading = &p.readings[i]
-		var holds bool
-		if panicked := bthread.Try(func() { holds = predicate.Test(shown) }); !holds {
-			return Answer{i, panicked}
+	passed := 0
+	panicked := bthread.Try(func() {
+		for ; passed < len(p.List); passed++ {
+			shown.reading = &p.readings[passed]
+			if !p.List[passed].Test(shown) {
+				break
+			}
 		}
+	})
+	if passed == len(p.List) {
+		return Answer{False: -1}
 	}
-	return Answer{False: -1}
+	return Answer{passed, panicked}
 }
 
 // Bytes estimates the memory that the answers take.
