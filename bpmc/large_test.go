@@ -2,6 +2,7 @@ package bpmc_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -271,4 +272,23 @@ func TestWhatHasNoContentIsRefusedInALoop(t *testing.T) {
 			return append(s, func() {}), true
 		})
 	}), brief, bp.ErrMisuse, "Loop was given a func()", "large_test.go:")
+}
+
+func TestAnEventWithAFreshErrorIsRefusedWithAdvice(t *testing.T) {
+	type failed struct{ Err error }
+	advice := []string{"failed{Err:full}", "an error that is made anew", "declare the error once", "large_test.go:"}
+	refuse(t, program(func(t *bp.Thread) { t.Sync(bp.Request(failed{errors.New("full")})) }), brief, bpmc.ErrUnfaithful, advice...)
+	// In a large Loop, few restarts are compared with the table.
+	refuse(t, program(func(t *bp.Thread) {
+		bp.Loop(t, 0, func(n int) (int, bool) {
+			offers := []bp.Event{"on"}
+			if n == 2001 {
+				offers = append(offers, failed{errors.New("full")})
+			}
+			if e := t.Sync(bp.Request(offers...)); n == 2001 && e == offers[1] {
+				t.MarkBad("failed")
+			}
+			return n + 1, n < 2100
+		})
+	}), brief, bpmc.ErrUnfaithful, advice...)
 }

@@ -114,6 +114,9 @@ func (t *Tables) compareStep(step Step, from *Local, e int32, thread *bthread.Th
 
 // unlike is the error for a real b-thread that should have come from from to want.
 func (t *Tables) unlike(want *Local, wantPast history, from *Local, got *bthread.Thread, gotPast history, restarted bool) error {
+	if err := freshEvent(want, got.Point()); err != nil {
+		return err
+	}
 	was, is := want.String(), describe(got.Point().Status())
 	switch {
 	case restarted:

@@ -10,6 +10,7 @@ import (
 // time would go to switching coroutines, comparing each restart, and stopping actors.
 
 // checkEvery is how many local states are swept for each whose restart is compared with it.
+// Where events hold pointers, each is: the proof does not say that a restart requests the same ones.
 const checkEvery = 16
 
 // Large reports whether l was met so late that its table is worth Sweep and Recycle.
@@ -26,7 +27,7 @@ func (t *Tables) Sweep(l *Local, events []int32) error {
 	for first := true; s.advance(); first = false {
 		var step Step
 		var past history
-		if l.parked != nil || len(loop.paused) == 0 || first && l.ID%checkEvery == 0 {
+		if l.parked != nil || len(loop.paused) == 0 || first && (l.ID%checkEvery == 0 || t.addresses) {
 			step, past, s.err = t.learn(l.Table, l, s.event)
 		} else if done := s.run(); !done {
 			step, past, s.err = t.finish(s.actor, l.Table, l, s.event)

@@ -31,6 +31,7 @@ type Tables struct {
 	limits    Limits
 	listeners [][]int32
 	reordered bool
+	addresses bool // some event holds a pointer
 	observer  func(Question) error
 	ids       map[any]int32
 	followers []int32     // by event: the one that was last requested after it
@@ -173,6 +174,7 @@ func (t *Tables) Intern(event any) int32 {
 		t.Events = append(t.Events, event)
 		t.listeners = append(t.listeners, nil)
 		t.followers = append(t.followers, 0)
+		t.addresses = t.addresses || value.AddressIn(event) != nil
 		t.bytes.Add(eventBytes + value.Weight(event))
 		for _, table := range t.Own() {
 			if table.lazy {
