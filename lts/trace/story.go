@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/plait-go/plait/internal/text/quotation"
 	"github.com/plait-go/plait/internal/text/wrap"
@@ -14,18 +14,21 @@ import (
 // storySteps is how many steps String shows at each end of a long stretch.
 const storySteps = 100
 
-// changesWidth keeps a step that moves many actors from running off the terminal.
-const changesWidth = 80
-
-// briefWidth is where what is left of a large label is broken into lines.
-const briefWidth = 64
+const (
+	// changesWidth keeps a step that moves many actors from running off the terminal.
+	changesWidth = 80
+	// lineWidth is what a story with labels keeps to. If that leaves them less than
+	// narrowest, they stand below their steps.
+	lineWidth = 100
+	narrowest = 40
+)
 
 // String tells the run as a story: a line for each step, with who took it and
 // whose label or marks it changed, and then the ending. Of a stretch longer than
 // 200 steps it leaves out the middle.
 func (t *Trace) String() string {
 	var text strings.Builder
-	s := story{Trace: t, now: make([]Status, len(t.Actors)), table: tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)}
+	s := story{Trace: t, now: make([]Status, len(t.Actors)), text: &text}
 	s.digits = len(strconv.Itoa(len(t.Steps) + len(t.Cycle)))
 	text.WriteString(quotation.Printable(t.Title) + "\n")
 	for _, c := range t.Start {
@@ -50,23 +53,71 @@ type story struct {
 	*Trace
 	now    []Status
 	digits int
-	table  *tabwriter.Writer
+	text   *strings.Builder
+}
+
+// A row is one step as it is told.
+type row struct {
+	number, event, who string
+	changes            []change
+}
+
+// A change is what a step has done to one actor.
+type change struct {
+	text     string
+	hasLabel bool
 }
 
 func (s *story) tell(steps []Step, first int) {
+	var rows []row
 	for i, step := range steps {
-		changed := s.apply(step.Changes)
+		changes := s.apply(step.Changes)
 		switch {
 		case i < storySteps || i >= len(steps)-storySteps:
-			fmt.Fprintf(s.table, "  %*d\t%s\t%s\t%s\n", s.digits, first+i, quotation.Printable(step.Event), quotation.Printable(s.who(step)), changed[0])
-			for _, line := range changed[1:] {
-				fmt.Fprintf(s.table, "\t\t\t%s\n", line)
-			}
+			rows = append(rows, row{strconv.Itoa(first + i), quotation.Printable(step.Event), quotation.Printable(s.who(step)), changes})
 		case i == storySteps:
-			fmt.Fprintf(s.table, "\t(%d more steps)\t\t\n", len(steps)-2*storySteps)
+			rows = append(rows, row{event: fmt.Sprintf("(%d more steps)", len(steps)-2*storySteps)})
 		}
 	}
-	_ = s.table.Flush() // a strings.Builder does not fail
+	s.write(rows)
+}
+
+func (s *story) write(rows []row) {
+	var eventWidth, whoWidth int
+	for _, r := range rows {
+		eventWidth = max(eventWidth, utf8.RuneCountInString(r.event))
+		whoWidth = max(whoWidth, utf8.RuneCountInString(r.who))
+	}
+	head := func(r row) string {
+		return fmt.Sprintf("  %*s  %-*s  %-*s  ", s.digits, r.number, eventWidth, r.event, whoWidth, r.who)
+	}
+	margin := len(head(row{}))
+	width, below := layOut(rows, lineWidth-margin)
+	if below {
+		margin = s.digits + len("      ")
+	}
+	for _, r := range rows {
+		lines := fill(r.changes, width)
+		if below && lines[0] != "" {
+			lines = slices.Insert(lines, 0, "")
+		}
+		s.text.WriteString(head(r) + strings.Join(lines, "\n"+strings.Repeat(" ", margin)) + "\n")
+	}
+}
+
+// layOut returns the width of the changes, given the room beside the steps.
+func layOut(rows []row, room int) (width int, below bool) {
+	overflows := func(r row) bool {
+		return slices.ContainsFunc(r.changes, func(c change) bool { return c.hasLabel }) &&
+			slices.ContainsFunc(fill(r.changes, changesWidth), func(line string) bool { return len(line) > room })
+	}
+	switch {
+	case !slices.ContainsFunc(rows, overflows):
+		return changesWidth, false
+	case room < narrowest:
+		return changesWidth, true
+	}
+	return room, false
 }
 
 func (s *story) who(step Step) string {
@@ -87,35 +138,32 @@ func (s *story) who(step Step) string {
 	return strings.Join(words, " ")
 }
 
-// apply takes in the changes, and describes those that a reader would notice, in
-// at least one line.
-func (s *story) apply(changes []Change) []string {
-	var parts []string
+// apply takes in the changes, and returns those that a reader would notice.
+func (s *story) apply(changes []Change) (noticed []change) {
 	for _, c := range changes {
-		words := news(s.now[c.Actor], c)
-		switch part := quotation.Printable(s.Actors[c.Actor] + ": " + words); {
-		case words == "":
-		case c.Brief != nil:
-			parts = append(parts, strings.Split(wrap.Lines(part, briefWidth), "\n")...)
-		default:
-			parts = append(parts, part)
+		was := s.now[c.Actor]
+		if words := news(was, c); words != "" {
+			noticed = append(noticed, change{quotation.Printable(s.Actors[c.Actor] + ": " + words), c.Brief != nil || c.Label != "" && c.Label != was.Label})
 		}
 		s.now[c.Actor] = c.Status
 	}
-	return fill(parts)
+	return noticed
 }
 
-// fill joins parts into lines of up to changesWidth bytes, or of one part.
-func fill(parts []string) []string {
+// fill joins changes into at least one line of up to width bytes. It breaks only those with a label.
+func fill(changes []change, width int) []string {
 	lines := []string{""}
-	for _, part := range parts {
+	for _, c := range changes {
 		switch last := &lines[len(lines)-1]; {
 		case *last == "":
-			*last = part
-		case len(*last)+len("; ")+len(part) <= changesWidth && !strings.HasPrefix(part, wrap.Indent):
-			*last += "; " + part
+			*last = c.text
+		case len(*last)+len("; ")+len(c.text) <= width:
+			*last += "; " + c.text
 		default:
-			lines = append(lines, part)
+			lines = append(lines, c.text)
+		}
+		if last := len(lines) - 1; c.hasLabel {
+			lines = append(lines[:last], strings.Split(wrap.Lines(lines[last], width), "\n")...)
 		}
 	}
 	return lines

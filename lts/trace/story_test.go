@@ -51,3 +51,21 @@ func TestManyChangesStayInTheirColumn(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestLabelsKeepToTheWidthOfALine(t *testing.T) {
+	label := strings.TrimSpace(strings.Repeat("field:value ", 12))
+	for width := 1; width <= 85; width++ {
+		run := trace.Trace{Title: "t", Actors: []string{"a"}, Steps: []trace.Step{
+			{Event: strings.Repeat("e", width), By: []int{0}, Changes: []trace.Change{{Status: trace.Status{Label: label}}}},
+		}}
+		story := run.String()
+		if !strings.HasSuffix(strings.Join(strings.Fields(story), " "), "by a a: "+label) {
+			t.Errorf("words are lost in\n%s", story)
+		}
+		for line := range strings.SplitSeq(story, "\n") {
+			if len(line) > 100 {
+				t.Errorf("a line is too long in\n%s", story)
+			}
+		}
+	}
+}
