@@ -75,6 +75,19 @@ func TestEveryCallNeedsTheProof(t *testing.T) {
 	mentions(t, res.String(), "Verified, assuming", "assumed: Options.TrustLabels")
 }
 
+func TestAnExportListsItsAssumptions(t *testing.T) {
+	p := program(func(t *bp.Thread) {
+		for seq := 0; ; seq++ {
+			t.Label(seq % 2) //plait:assume only the parity matters
+			t.Sync(bp.Request(seq % 2))
+		}
+	})
+	graph, net := exported(t, p)
+	for _, l := range []*lts.LTS{graph, net.Processes[0].LTS} {
+		mentions(t, fmt.Sprint(l.Notes[0].Marks), "assumed: proof_test.go:", "only the parity matters")
+	}
+}
+
 func TestAViolationNeedsNoProof(t *testing.T) {
 	p := liar()
 	p.Add("monitor", func(t *bp.Thread) {

@@ -62,7 +62,7 @@ func Satisfies(ctx context.Context, p *bthread.Program, f *mucalc.Formula, hidde
 	if f == nil {
 		return Result{}, fmt.Errorf("%w: the formula is nil", ErrOptions)
 	}
-	return assertion{claim: "the formula", hidden: hidden, seesRefusals: true, decide: func(l *lts.LTS) (ruling, error) {
+	return assertion{claim: "the formula", hidden: hidden, namesEvents: true, seesRefusals: true, decide: func(l *lts.LTS) (ruling, error) {
 		found, err := mucalc.Check(ctx, l, f, opts.forLTS())
 		r := ruling{holds: found.Holds, hasRun: found.Trace != nil, stem: found.Stem, cycle: found.Cycle}
 		if r.hasRun {
@@ -97,6 +97,7 @@ func Refines(ctx context.Context, impl, spec *bthread.Program, model lts.Refinem
 		return Unfinished("in the specification, "+res.Reason, search.Stats{Elapsed: res.Elapsed}, nil), nil
 	}
 	a.isSpec = false
+	a.spec = spec
 	a.seesRefusals = model != lts.Traces
 	a.hiddenElsewhere = slices.Contains(allowed.Action, lts.Internal)
 	a.decide = func(l *lts.LTS) (ruling, error) {
@@ -119,10 +120,12 @@ type assertion struct {
 	decide func(*lts.LTS) (ruling, error)
 	hidden any
 	namer  *value.Namer
+	spec   *bthread.Program // that the program is compared with, or nil
 
 	needsHiding     bool // it holds of every program in which nothing is hidden
 	hiddenElsewhere bool // hidden has events of another program's
 	seesRefusals    bool // a missing transition can change the answer either way
+	namesEvents     bool // it tells events by their text
 	isSpec          bool // a program that takes no step is fine
 }
 
@@ -149,6 +152,12 @@ func (a assertion) check(ctx context.Context, p *bthread.Program, opts Options) 
 	}
 	a.namer = cmp.Or(a.namer, new(value.Namer))
 	return answer(ctx, p, opts, func(ctx context.Context, c *checker) (Result, error) {
+		if a.spec != nil {
+			c.Proof.Beside(a.spec)
+		}
+		if a.namesEvents {
+			c.Proof.ObserveNames()
+		}
 		g, cut, err := c.explore(ctx, opts.Search.MaxMemory, untilBroken)
 		if err != nil {
 			return Result{}, err

@@ -93,6 +93,7 @@ func (c *checker) meaningOf(atom ltl.Atom) (m *meaning, err error) {
 		set = *v
 	default:
 		m.findDeclarations()
+		c.Proof.ObserveNames()
 		set = bthread.Where(func(e any) bool { return answersTo(e, atom.Name) })
 		members = c.ownMembers
 	}

@@ -20,8 +20,22 @@ func Graph(ctx context.Context, p *bthread.Program, opts Options) (*lts.LTS, err
 		if err != nil {
 			return nil, err
 		}
-		return x.annotated(ctx)
+		graph, err := x.annotated(ctx)
+		if err == nil {
+			c.noteAssumptions(graph)
+		}
+		return graph, err
 	})
+}
+
+// noteAssumptions lists what an export takes on trust among the marks of a graph's initial state.
+func (c *checker) noteAssumptions(l *lts.LTS) {
+	for _, assumption := range c.assumed {
+		if l.Notes == nil {
+			l.Notes = make([]lts.Note, l.NumStates())
+		}
+		l.Notes[0].Marks = append(l.Notes[0].Marks, "assumed: "+assumption)
+	}
 }
 
 // An export is a program's whole graph, on its way to becoming something else.

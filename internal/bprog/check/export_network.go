@@ -13,7 +13,13 @@ import (
 
 // Network is bpmc.Network.
 func Network(ctx context.Context, p *bthread.Program, opts Options) (*lts.Network, error) {
-	return produce(ctx, p, opts, true, func(ctx context.Context, c *checker) (*lts.Network, error) { return c.exportNetwork(ctx) })
+	return produce(ctx, p, opts, true, func(ctx context.Context, c *checker) (*lts.Network, error) {
+		net, err := c.exportNetwork(ctx)
+		if err == nil && len(net.Processes) > 0 {
+			c.noteAssumptions(net.Processes[0].LTS)
+		}
+		return net, err
+	})
 }
 
 // A role is what one b-thread ever does about one event.

@@ -25,6 +25,13 @@ func Trusted() Judgement {
 	return Judgement{Assumed: []string{"Options.TrustLabels: the labels are true, and the b-threads are deterministic and share nothing"}}
 }
 
+// Beside adds the b-threads of a program that this one is compared with. The two may share nothing either.
+func (p *Proof) Beside(other *bthread.Program) {
+	if d, err := other.Definition(); err == nil {
+		p.beside = d.Specs
+	}
+}
+
 // Judge applies the proof to all that has been learned. The error is ctx's.
 func (p *Proof) Judge(ctx context.Context, tables []*learn.Table) (Judgement, error) {
 	m, err := p.await(ctx)
@@ -41,6 +48,11 @@ func (p *Proof) Judge(ctx context.Context, tables []*learn.Table) (Judgement, er
 			j.present[id] = true
 		}
 	}
+	for _, spec := range p.beside {
+		for _, id := range m.bodyOf(spec).ids {
+			j.present[id] = true
+		}
+	}
 	for _, o := range p.observers {
 		for _, id := range m.observersLike(o) {
 			j.present[id] = true
@@ -49,8 +61,14 @@ func (p *Proof) Judge(ctx context.Context, tables []*learn.Table) (Judgement, er
 	for _, table := range tables {
 		j.table(table)
 	}
+	for _, spec := range p.beside {
+		j.findings(nameOf(spec), m.bodyOf(spec).ids)
+	}
 	for _, o := range p.observers {
 		j.observer(o)
+	}
+	if p.names {
+		j.printers()
 	}
 	slices.Sort(j.assumed)
 	return Judgement{Unproved: summary(j.faults), Assumed: slices.Compact(j.assumed)}, nil

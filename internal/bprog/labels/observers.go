@@ -20,6 +20,18 @@ func (p *Proof) Observe(observers ...bthread.Observer) {
 	}
 }
 
+// ObserveNames adds the methods by which the b-threads' events print, for a check that tells events by their text.
+func (p *Proof) ObserveNames() { p.names = true }
+
+// printers counts the findings of those methods.
+func (j *judge) printers() {
+	for id, t := range j.Threads {
+		if j.present[id] {
+			j.findings("the text of an event", t.Printers)
+		}
+	}
+}
+
 // observersLike returns the threads of the report that an observer may be.
 func (m *matcher) observersLike(o bthread.Observer) (ids []int) {
 	if o.Given != nil {

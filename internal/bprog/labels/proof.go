@@ -18,6 +18,8 @@ type Proof struct {
 	hints     []string
 	matcher   *matcher // nil until the report is there
 	observers []bthread.Observer
+	beside    []*bthread.Spec
+	names     bool // events are told by their text
 }
 
 // NewProof returns one that has not been asked for yet.

@@ -165,6 +165,15 @@ func TestAStampedBinaryOutlivesTheStateOfItsRepository(t *testing.T) {
 	mentions(t, run(t, m, binary), "right: Incomplete", "is not the one that this binary was built from")
 }
 
+func TestAnOverlayInGOFLAGSIsTheSource(t *testing.T) {
+	m := newModule(t, program)
+	write(t, m, "counters/counters.go", strings.Replace(counters, "t.Label()", "t.Label(n)", 1))
+	write(t, m, "counters.txt", counters)
+	write(t, m, "overlay.json", `{"Replace": {"counters/counters.go": "counters.txt"}}`)
+	m.Env = append(m.Env, "GOFLAGS=-overlay=overlay.json")
+	isProved(t, run(t, m, "go", "run", "."))
+}
+
 func TestEveryWayToBuild(t *testing.T) {
 	tagged := map[string]string{
 		"counters/counters.go": "//go:build special\n" + strings.Replace(counters, "\n\nimport", "\nimport", 1),
@@ -178,7 +187,7 @@ func TestEveryWayToBuild(t *testing.T) {
 	}{
 		{name: "named files", commands: []string{"run main.go"}},
 		{name: "cover", commands: []string{"test -v -coverpkg=./... ."}},
-		{name: "tags", files: tagged, commands: []string{"test -v -tags=special ."}},
+		{name: "tags", files: tagged, commands: []string{"test -v -tags=special -run=^TestIt$/part ."}},
 		{name: "workspace", commands: []string{"work init .", "run ."}},
 		{name: "vendor", commands: []string{"mod tidy -e", "mod vendor", "test -v ."}, slow: true},
 		{name: "trimpath", commands: []string{"test -v -trimpath ."}, slow: true},

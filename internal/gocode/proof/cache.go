@@ -86,7 +86,7 @@ func (c cache) put(r *report.Report, program *load.Program) error {
 	for _, source := range program.Sources {
 		for _, file := range source.Files {
 			if !source.Standard {
-				e.Files[file.Path] = hash(file.Content)
+				e.Files[file.From] = hash(file.Content)
 			}
 		}
 	}

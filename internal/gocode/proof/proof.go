@@ -60,14 +60,15 @@ func prove(ctx context.Context, hints []string) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := openCache(binary.ID)
+	tests := selected()
+	c := openCache(binary.ID + string(tests))
 	if r := c.get(); r != nil {
 		return r, nil
 	}
 	var r *report.Report
 	err = binary.Sources(ctx, hints, func(source *origin.Source) error {
 		var program *load.Program
-		if r, program, err = proveSource(ctx, source); err != nil {
+		if r, program, err = proveSource(ctx, source, tests.scope()); err != nil {
 			return err
 		}
 		return c.put(r, program)
@@ -79,7 +80,7 @@ func prove(ctx context.Context, hints []string) (*report.Report, error) {
 }
 
 // proveSource works on the source while the go command is asked whether it is the binary's.
-func proveSource(ctx context.Context, source *origin.Source) (*report.Report, *load.Program, error) {
+func proveSource(ctx context.Context, source *origin.Source, scope prover.Scope) (*report.Report, *load.Program, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	confirmed := make(chan error, 1)
@@ -90,7 +91,7 @@ func proveSource(ctx context.Context, source *origin.Source) (*report.Report, *l
 			stop()
 		}
 	}()
-	r, program, err := prover.Prove(ctx, source.Listing, source.Roots, prover.Binary)
+	r, program, err := prover.Prove(ctx, source.Listing, source.Roots, scope)
 	if other := <-confirmed; other != nil {
 		return nil, nil, other
 	}

@@ -77,6 +77,7 @@ func (b *builder) sync(in invocation) *Term {
 	clauses := in.args[1][0]
 	members := b.Sets.Members(clauses.Cells)
 	b.checkEvents(members)
+	b.Events.Offers = union(b.Events.Offers, members.Events)
 	b.sink(Clauses, b.inspectLists(clauses, members))
 	b.sink(Outcome, b.readMarks()...)
 
@@ -193,6 +194,9 @@ func (b *builder) note(v *Variable, in invocation) {
 		return
 	}
 	b.sink(Outcome, b.everything(values))
+	if v == b.shown { // an invariant may look at all of it, whoever has made it
+		b.sink(Outcome, b.inspect(values, true))
+	}
 	at := b.occurrence(in)
 	if v == b.label {
 		b.Events.Labels = append(b.Events.Labels, &at)

@@ -22,7 +22,7 @@ type builder struct {
 	marks               map[string]*Variable
 	holdsThread         *Variable
 	mutexes             map[string]*mutex
-	innermost           *Variable // the id of the mutex that was locked last and is held, or 0
+	anyHeld             []question // see holdsLock
 	panicking           *Variable
 }
 
@@ -38,7 +38,6 @@ func newBuilder(g *Graph) *builder {
 	b.shown = g.newVariable(opaque, nil)
 	b.holds = g.newVariable(opaque, nil)
 	b.mutexes = map[string]*mutex{}
-	b.innermost = g.newVariable(integer, nil)
 	b.holdsThread = g.newVariable(boolean, nil)
 	b.panicking = g.newVariable(anything, g.Sets.PanicValues())
 	for _, name := range library.Marks() {
@@ -65,8 +64,14 @@ func (b *builder) build() (ok bool) {
 		if b.IsBody {
 			results = nil
 		}
+		if b.Top.Root.Kind == pointsto.Body && b.Top == b.Top.Root.Frame { // the checker reads the list of an effect's outcomes
+			for _, result := range results {
+				b.sink(Outcome, b.inspect(result, false))
+			}
+		}
 		b.sink(Outcome, append(b.readMarks(), b.everything(results...))...)
 	})
+	b.finishLocks()
 	return b.terms <= maxTerms
 }
 
@@ -104,8 +109,10 @@ func (b *builder) sink(kind SinkKind, args ...*Term) *Term {
 	return t
 }
 
-func (b *builder) read(v *Variable) *Term {
-	t := b.raw(Read, v.Shape, b.here())
+func (b *builder) read(v *Variable) *Term { return b.readAt(v, b.here()) }
+
+func (b *builder) readAt(v *Variable, at Point) *Term {
+	t := b.raw(Read, v.Shape, at)
 	t.Var = v
 	t.Cells = v.refers
 	return t
@@ -182,8 +189,11 @@ func (b *builder) only(cond *Term, then func()) {
 
 func (b *builder) not(t *Term) *Term { return b.raw(Unary, boolean, token.NOT, t) }
 
-func (b *builder) mishap(kind FaultKind, what string) {
-	b.Events.Faults = append(b.Events.Faults, &Mishap{Fault{kind, what, b.at}, b.block})
+func (b *builder) mishap(kind FaultKind, what string) { b.fault(Fault{Kind: kind, What: what}) }
+
+func (b *builder) fault(f Fault) {
+	f.At = b.at
+	b.Events.Faults = append(b.Events.Faults, &Mishap{f, b.block})
 }
 
 // inline builds one activation of a frame. exit is called at each return, and must end the block or not go on.
@@ -321,5 +331,5 @@ func (b *builder) deriveAll(t types.Type, sets pointsto.Value, name any, args ..
 
 // chance returns values of a type that the world decides.
 func (b *builder) chance(kind FaultKind, what string, t types.Type, sets pointsto.Value) []*Term {
-	return b.deriveAll(t, sets, "chance", b.pin(Chance, opaque, Fault{kind, what, b.at}))
+	return b.deriveAll(t, sets, "chance", b.pin(Chance, opaque, Fault{Kind: kind, What: what, At: b.at}))
 }

@@ -15,8 +15,10 @@ type invocation struct {
 	site ssa.CallInstruction
 	// callee is the function, or the interface whose method is called. It is nil for a built-in one.
 	callee *Term
-	args   [][]*Term
-	types  []types.Type // of args
+	// named says that the source names the callee, which therefore is not nil.
+	named bool
+	args  [][]*Term
+	types []types.Type // of args
 	// results and sets describe what it returns, and exit is given that, once for each way.
 	results *types.Tuple
 	sets    pointsto.Value
@@ -38,6 +40,7 @@ func (b *builder) operands(common *ssa.CallCommon) [][]*Term {
 func (b *builder) call(site ssa.CallInstruction, operands [][]*Term) []*Term {
 	common := site.Common()
 	in := invocation{site: site, callee: operands[0][0], args: operands[1:], results: common.Signature().Results()}
+	in.named = common.StaticCallee() != nil
 	for _, arg := range common.Args {
 		in.types = append(in.types, arg.Type())
 	}
@@ -59,7 +62,7 @@ func (b *builder) call(site ssa.CallInstruction, operands [][]*Term) []*Term {
 
 // dispatch calls whichever of the targets the callee turns out to be.
 func (b *builder) dispatch(call *pointsto.Call, in invocation) {
-	if in.callee.Op != Static && in.callee.Op != Closure {
+	if !in.named && in.callee.Op != Static && in.callee.Op != Closure {
 		b.check(b.nilness(in.callee))
 	}
 	known := slices.DeleteFunc(slices.Clone(call.Targets), func(t *pointsto.Target) bool { return t.Fn == nil })
@@ -83,7 +86,7 @@ func (b *builder) dispatch(call *pointsto.Call, in invocation) {
 		b.sink(Outcome, inputs)
 		in.exit(b.deriveAll(in.results, in.sets, in.site, inputs))
 	default:
-		b.crash(nil)
+		b.crashOn()
 	}
 }
 
@@ -175,7 +178,10 @@ func (b *builder) mayCrash(call *Term) {
 // summarise builds the effect of calling any of some frames, any number of times, with
 // what can be reached from the inputs. It completes sum, and returns the Call.
 func (b *builder) summarise(sum *Summary, frames []*pointsto.Frame, inputs []*Term, more ...*Term) *Term {
-	var read, written, made []*pointsto.Cell
+	var read, written, made, given []*pointsto.Cell
+	for _, t := range inputs {
+		given = union(given, b.Reach(t))
+	}
 	for _, f := range frames {
 		s := b.Summarise(f, sum.Child)
 		for _, r := range s.Reads {
@@ -193,9 +199,11 @@ func (b *builder) summarise(sum *Summary, frames []*pointsto.Frame, inputs []*Te
 		b.adopt(s)
 		sum.Chances = append(sum.Chances, s.Chances...)
 		sum.Panics = sum.Panics || s.Panics
+		sum.Stalls = sum.Stalls || s.Stalls
+		b.Events.Stalls = b.Events.Stalls || s.Stalls
 		footprint := b.Sets.Footprint(f)
-		for _, w := range footprint.Writes {
-			if w.IsLocal() || footprint.Frames[w.Cell.Object.Frame] && !b.isActive(w.Cell.Object.Frame) {
+		for _, w := range slices.Concat(footprint.Writes, footprint.Overwrites()) {
+			if w.IsLocal() || footprint.Frames[w.Cell.Object.Frame] && !b.isActive(w.Cell.Object.Frame) && !slices.Contains(given, w.Cell) {
 				made = union(made, []*pointsto.Cell{w.Cell})
 			} else {
 				written = union(written, []*pointsto.Cell{w.Cell})
@@ -238,6 +246,8 @@ func (b *builder) adopt(s *Summary) {
 	for _, fault := range s.Faults {
 		b.Events.Faults = append(b.Events.Faults, &Mishap{fault, b.block})
 	}
+	b.Events.Writes = append(b.Events.Writes, s.Writes...)
+	b.checkFree(s.Locks, "a function that calls Lock")
 	b.Events.Wanted = append(b.Events.Wanted, s.Wanted...)
 	b.Events.ForeignCalls = append(b.Events.ForeignCalls, s.ForeignCalls...)
 }
@@ -260,7 +270,7 @@ func (b *builder) callUnknown(t *pointsto.Target, in invocation) {
 	if !harmless {
 		b.mishap(Unfollowed, what)
 	}
-	b.sink(Outcome, b.everything(inputs...))
+	b.mayCrash(b.everything(inputs...))
 	in.exit(b.chance(Unfollowed, what, in.results, in.sets))
 }
 
@@ -270,7 +280,7 @@ func (b *builder) exposes(c *pointsto.Cell) bool {
 	if o.Kind == pointsto.Box {
 		return b.Sets.Program.SSA.MethodSets.MethodSet(o.Type).Len() > 0 || slices.ContainsFunc(o.Cells, func(leaf *pointsto.Cell) bool { return leaf.Holds != nil })
 	}
-	return o.Kind != pointsto.Library
+	return o.Kind != pointsto.Library || o.IsOutlet()
 }
 
 // start builds a go statement. What the goroutine writes is volatile.

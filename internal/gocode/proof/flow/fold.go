@@ -36,6 +36,11 @@ func (t *Term) IsExact() bool {
 // Bits returns the size of an integer.
 func (t *Term) Bits() uint { return bitsOf(t.Type) }
 
+// HasEmptyElements reports whether t is a slice whose elements take no memory.
+func (t *Term) HasEmptyElements() bool {
+	return Is[*types.Slice](t) && sizes.Sizeof(t.Type.Underlying().(*types.Slice).Elem()) == 0
+}
+
 func bitsOf(t types.Type) uint { return 8 * uint(sizes.Sizeof(types.Default(t))) }
 
 func stringOf(t *Term) string { return constant.StringVal(t.Value()) }

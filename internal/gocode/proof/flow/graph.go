@@ -19,6 +19,9 @@ type Config struct {
 	// Summarise sums up a function that is not inlined, or the body of a spawned b-thread.
 	Summarise func(f *pointsto.Frame, isBody bool) *Summary
 
+	// Drained reports whether a goroutine is sure to take all that is sent on a channel.
+	Drained func(channel *pointsto.Object) bool
+
 	// Given objects are owned, though they were made elsewhere. Volatile cells are not.
 	Given    map[*pointsto.Object]bool
 	Volatile map[*pointsto.Cell]bool
@@ -79,6 +82,16 @@ type Lists struct {
 	ForeignCalls  []Place
 	OffersForeign bool
 	LocksThread   bool
+	// Locks are the mutexes that it may lock.
+	Locks []*pointsto.Cell
+	// Stalls says that it may end the goroutine or the process, or call something that may never return.
+	Stalls bool
+	// Offers are the boxes of the events in its clauses.
+	Offers []*pointsto.Cell
+	// Writes are those of calls that are not inlined, to memory that these do not have to themselves.
+	Writes []pointsto.Access
+	// Builders are the calls that panic if their receiver is a copy.
+	Builders []*Use
 }
 
 // An Activation is one inlined call.
@@ -219,6 +232,10 @@ const (
 	World      FaultKind = iota // the clock, a random number, I/O or a channel decides
 	Order                       // the order of a map does
 	Unfollowed                  // there is code that cannot be followed
+	Overflow                    // the order of a map decides, if the subtraction in a comparator overflows
+	Send                        // a send on a channel may never end
+	Writer                      // what is behind a log may panic, or never return
+	Relock                      // a mutex may be locked twice
 )
 
 // A Fault is a FaultKind at a place.
@@ -226,6 +243,10 @@ type Fault struct {
 	Kind FaultKind
 	What string // such as "the clock (time.Now)"
 	At   Place
+	// Cause is the function that is at fault, if that is not at the place.
+	Cause *ssa.Function
+	// Outside says that it comes of a value from code with no source.
+	Outside bool
 }
 
 // A Mishap is a fault that counts wherever its block can be reached.
@@ -238,8 +259,14 @@ type Mishap struct {
 type Summary struct {
 	// Reads are those that its outcome depends on, of memory that it did not make.
 	Reads []pointsto.Access
+	// Writes are those that others may see.
+	Writes []pointsto.Access
 	// Panics says that it may not return.
 	Panics bool
+	// Stalls says that it may fail to in some other way than by a panic, which package fmt would recover from.
+	Stalls bool
+	// Locks is as in Lists.
+	Locks []*pointsto.Cell
 	// TellsAddresses says that it may compare two references.
 	TellsAddresses bool
 	// Appends has the arrays of its caller's that it may append to, or see the capacity of.
@@ -263,12 +290,15 @@ type Comparator struct {
 	Leaves int
 	// Indexed has the slices that it looks into, if it is given two indices.
 	Indexed []ssa.Value
+	// Difference is a subtraction that stands for a comparison and may overflow, or nil.
+	Difference *Place
 }
 
 // A Sort is the Aux of a Sorted.
 type Sort struct {
-	// Total says that the result does not depend on the order that the elements had.
-	Total bool
+	// Total says that the result does not depend on the order that the elements had, unless Difference overflows.
+	Total      bool
+	Difference *Place
 }
 
 // A SinkKind says what a Sink is.

@@ -81,8 +81,8 @@ func (b *builder) compute(v ssa.Value) []*Term {
 		case token.MUL:
 			return b.loadAll(b.dereference(in.X), b.Sets.Leaves(in.Type()))
 		case token.ARROW:
-			b.mishap(World, "a receive from a channel")
-			return b.chance(World, "a receive from a channel", in.Type(), sets)
+			b.mishap(World, Receive)
+			return b.chance(World, Receive, in.Type(), sets)
 		}
 	}
 	return []*Term{b.computeOne(v, Shape{Type: v.Type()})}
@@ -121,6 +121,9 @@ func (b *builder) computeOne(v ssa.Value, shape Shape) *Term {
 	case *ssa.Slice:
 		return b.slice(in)
 	case *ssa.SliceToArrayPointer:
+		if slices.ContainsFunc(*in.Referrers(), keepsPointer) && b.OwnsAny(b.one(in.X).Cells) {
+			b.mishap(Unfollowed, "a pointer to an array that is made from a slice, and may overlap another")
+		}
 		of := b.one(in.X)
 		length := b.Int(pointsto.Pointee(in.Type()).Underlying().(*types.Array).Len())
 		b.check(b.above(length, b.lengthOf(of)))
@@ -134,6 +137,15 @@ func (b *builder) computeOne(v ssa.Value, shape Shape) *Term {
 	}
 	b.mishap(Unfollowed, "an instruction that is not understood")
 	return b.Zero(shape)
+}
+
+// keepsPointer reports whether a use of a pointer is more than a load, as the conversion of a slice to an array is not.
+func keepsPointer(use ssa.Instruction) bool {
+	switch use.(type) {
+	case *ssa.UnOp, *ssa.DebugRef:
+		return false
+	}
+	return true
 }
 
 func (b *builder) component(leaves []*Term, whole types.Type, i int, t types.Type) []*Term {
@@ -327,25 +339,4 @@ func (b *builder) unbox(x *Term, t types.Type) (leaves []*Term) {
 		leaves = append(leaves, b.raw(Unbox, shapeOf(leaf), Component{Type: b.canonical(t), Leaf: i}, x))
 	}
 	return leaves
-}
-
-// send is output, if the channel has a receiver that is no b-thread. If not, what is in it decides whether the send blocks.
-func (b *builder) send(channel *Term) {
-	b.check(b.nilness(channel))
-	if b.OwnsAny(channel.Cells) || slices.ContainsFunc(channel.Cells, func(c *pointsto.Cell) bool { return !c.Object.IsDrained() }) {
-		b.mishap(World, "a send on a channel")
-	}
-}
-
-func (b *builder) selection(in *ssa.Select) []*Term {
-	const what = "a select on channels"
-	if in.Blocking {
-		b.mishap(World, what)
-	}
-	for _, state := range in.States {
-		if state.Dir == types.SendOnly && b.OwnsAny(b.one(state.Chan).Cells) {
-			b.mishap(World, what)
-		}
-	}
-	return b.chance(World, what, in.Type(), b.in.Frame.Value(in))
 }

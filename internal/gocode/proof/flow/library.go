@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/plait-go/plait/internal/gocode/proof/library"
 	"github.com/plait-go/plait/internal/gocode/proof/pointsto"
 )
@@ -14,6 +16,9 @@ func (b *builder) callLibrary(t *pointsto.Target, in invocation) {
 	name := library.Name(t.Object)
 	inputs := slices.Concat(in.args...)
 	b.checkArguments(t, in)
+	if slices.ContainsFunc(t.Callbacks, b.speaks) {
+		b.mishap(Unfollowed, "a function that uses the *bp.Thread when "+name+" calls it")
+	}
 	switch t.Effect.Kind {
 	case library.Pure:
 		if t.Effect.Remembers {
@@ -23,8 +28,8 @@ func (b *builder) callLibrary(t *pointsto.Target, in invocation) {
 		in.exit(b.callPure(t, in))
 		return
 	case library.Exit:
-		b.sink(Crash)
-		b.jump(b.landing())
+		b.Events.Stalls = true
+		b.crashOn(b.everything(inputs...)) // which log.Panic makes its value of
 		return
 	case library.Input:
 		in.exit(b.chance(World, t.Effect.Source+" ("+name+")", in.results, in.sets))
@@ -37,8 +42,17 @@ func (b *builder) callLibrary(t *pointsto.Target, in invocation) {
 		b.write(b.holdsThread, b.Bool(t.Effect.Kind == library.LockThread))
 		b.Events.LocksThread = true
 	}
-	if t.Callbacks != nil {
-		b.summarise(new(Summary), t.Callbacks, inputs)
+	if t.Effect.Outlet&library.Writes != 0 {
+		b.output(t, in)
+	}
+	if sum := new(Summary); t.Callbacks != nil {
+		if call := b.summarise(sum, t.Callbacks, inputs); sum.Stalls || sum.Panics && !t.Effect.Recovers() {
+			b.mayCrash(b.raw(All, opaque, nil, call, b.everything(inputs...)))
+		}
+	}
+	if t.Effect.Outlet&library.Wraps != 0 {
+		in.exit(b.deriveAll(in.results, in.sets, "outlet"))
+		return
 	}
 	in.exit(b.chance(World, "I/O ("+name+")", in.results, in.sets))
 }
@@ -46,6 +60,15 @@ func (b *builder) callLibrary(t *pointsto.Target, in invocation) {
 // checkArguments builds the ways in which a call may not return. Those of a pure function that is not safe are left to callPure.
 func (b *builder) checkArguments(t *pointsto.Target, in invocation) {
 	effect, inputs := t.Effect, slices.Concat(in.args...)
+	if effect.Uncopied {
+		b.Events.Builders = append(b.Events.Builders, &Use{Point: b.here(), At: b.at, Cells: inputs[0].Cells})
+		if slices.ContainsFunc(inputs[0].Cells, func(c *pointsto.Cell) bool { return !b.Owns(c) && b.Sets.Copies(c) != nil }) {
+			b.mayFail(b.Bool(true))
+		}
+	}
+	if effect.OnText && !b.readsOnlyText(t, inputs) {
+		b.mishap(Unfollowed, library.Name(t.Object)+" on anything but a string, split in one of the library's ways")
+	}
 	switch common := in.site.Common(); {
 	case len(inputs) == 0 || effect.Kind == library.Exit:
 	case effect.Counts:
@@ -60,6 +83,20 @@ func (b *builder) checkArguments(t *pointsto.Target, in invocation) {
 	}
 }
 
+// readsOnlyText reports whether a call's arguments lead only to scanners and readers of strings that the b-thread has made.
+func (b *builder) readsOnlyText(t *pointsto.Target, inputs []*Term) bool {
+	only := t.Callbacks == nil
+	for _, input := range inputs {
+		b.Sets.Visit(input.Cells, input.Type, true, func(c *pointsto.Cell, _ types.Type) {
+			only = only && b.Owns(c) && slices.Contains([]string{"*bufio.Scanner", "*strings.Reader"}, c.Object.Type.String())
+		})
+		only = only && !slices.ContainsFunc(input.Cells, func(c *pointsto.Cell) bool {
+			return c.Object.Vague() || c.Object.Kind == pointsto.Box && c.Object.Type.String() != "*strings.Reader"
+		})
+	}
+	return only
+}
+
 // checkOnce looks for what a function that is called once does beside making its results.
 func (b *builder) checkOnce(t *pointsto.Target) {
 	for _, f := range t.Callbacks {
@@ -72,7 +109,11 @@ func (b *builder) checkOnce(t *pointsto.Target) {
 
 // A Computation names the All of everything that a call of a pure function depends on.
 // Its first arguments are the Inspection of each leaf of the function's own.
-type Computation struct{ Fn *types.Func }
+type Computation struct {
+	Fn *types.Func
+	// instance tells apart those of a generic function.
+	instance *ssa.Function
+}
 
 func (b *builder) callPure(t *pointsto.Target, in invocation) []*Term {
 	effect, inputs := t.Effect, slices.Concat(in.args...)
@@ -88,15 +129,15 @@ func (b *builder) callPure(t *pointsto.Target, in invocation) []*Term {
 		b.Events.Wanted = append(b.Events.Wanted, t.Unread...)
 	}
 	if effect.Formats && b.printsAddress(in) {
-		read = append(read, b.pin(Chance, opaque, Fault{World, "an address (" + library.Name(t.Object) + ")", b.at}))
+		read = append(read, b.pin(Chance, opaque, Fault{Kind: World, What: "an address (" + library.Name(t.Object) + ")", At: b.at}))
 	}
-	sort := &Sort{Total: b.sortsTotally(t, in)}
+	sort := b.sortOf(t, in)
 	sum := &Summary{Sort: sort}
 	if t.Callbacks != nil {
 		read = append(read, b.summarise(sum, t.Callbacks, inputs))
 	}
-	key := b.raw(All, opaque, Computation{t.Object}, read...)
-	if !effect.Safe || sum.Panics && !effect.Formats && !sort.Total {
+	key := b.raw(All, opaque, Computation{t.Object, t.Fn}, read...)
+	if !isSafe(effect, inputs) || sum.Stalls && !sort.Total || sum.Panics && !effect.Formats && !sort.Total {
 		b.mayCrash(key)
 	}
 	if effect.Result != library.Grown {
@@ -114,6 +155,14 @@ func (b *builder) callPure(t *pointsto.Target, in invocation) []*Term {
 		b.spread(results[0], nil) // which has the elements of all its arguments
 	}
 	return results
+}
+
+func isSafe(effect library.Effect, inputs []*Term) bool {
+	if effect.SafeFor == nil {
+		return effect.Safe
+	}
+	last, constant := inputs[len(inputs)-1].Int()
+	return constant && slices.Contains(effect.SafeFor, last)
 }
 
 func unboxed(t *Term) *Term {

@@ -36,6 +36,9 @@ func (b *builder) prepareDefers() {
 				d.operands = append(d.operands, b.variablesFor(arg.Type(), in.Frame.Value(arg)))
 			}
 			b.write(d.pending, b.Bool(false))
+			for _, v := range slices.Concat(d.operands...) { // or else they would seem to outlive the call
+				b.write(v, b.Zero(v.Shape))
+			}
 			in.defers = append(in.defers, d)
 			matters = matters || slices.ContainsFunc(b.targets(site), b.outlivesPanic)
 		}
@@ -97,22 +100,24 @@ func (b *builder) landing() *Block {
 func (b *builder) check(fails *Term) {
 	b.sink(Check, fails)
 	if b.landing() != nil {
-		b.when(fails, func() { b.crash(nil) })
+		b.when(fails, func() { b.crashOn(fails.Args...) })
 	}
 }
 
-// crash builds a panic, whose value is nil if the runtime makes it. It ends the block.
+// crashOn builds a panic whose value is made of some others, as that of an index out of range is.
+func (b *builder) crashOn(causes ...*Term) {
+	b.crash(b.derive(b.panicking.Shape, b.panicking.refers, nil, causes...))
+}
+
+// crash builds a panic. It ends the block.
 func (b *builder) crash(value *Term) {
 	b.sink(Crash)
-	if value == nil {
-		value = b.derive(b.panicking.Shape, b.panicking.refers, nil)
-	}
 	b.write(b.panicking, value)
 	b.jump(b.landing())
 }
 
 func (b *builder) postpone(site *ssa.Defer) {
-	if site.DeferStack != nil || repeats(site.Block()) {
+	if site.DeferStack != nil || pointsto.Repeats(site.Block()) {
 		if targets := b.targets(site); targets == nil || site.DeferStack != nil || slices.ContainsFunc(targets, func(t *pointsto.Target) bool {
 			return t.Effect.Kind != library.Output && t.Effect.Kind != library.Unlock
 		}) {
@@ -124,18 +129,6 @@ func (b *builder) postpone(site *ssa.Defer) {
 		b.writeAll(d.operands[i], values)
 	}
 	b.write(d.pending, b.Bool(true))
-}
-
-// repeats reports whether a block lies on a cycle.
-func repeats(block *ssa.BasicBlock) bool {
-	seen := map[*ssa.BasicBlock]bool{}
-	for waiting := slices.Clone(block.Succs); len(waiting) > 0 && !seen[block]; waiting = waiting[1:] {
-		if !seen[waiting[0]] {
-			seen[waiting[0]] = true
-			waiting = append(waiting, waiting[0].Succs...)
-		}
-	}
-	return seen[block]
 }
 
 func (b *builder) runDefers() {

@@ -57,6 +57,9 @@ const maxLoads = 4
 // maxPeelings is the same for a walk that needs no load: along an array, or down nested interfaces or closures.
 const maxPeelings = 4
 
+// maxEdits is the same for an address that is taken from a list which each round changes.
+const maxEdits = 3
+
 // peelings returns how many steps of such a walk have led to t.
 func peelings(t *Term) (count int) {
 	for ; ; t = t.Args[0] {
@@ -80,7 +83,7 @@ func (t *Term) splits() bool {
 		return true
 	case Load:
 		memory, address := t.Args[0], t.Args[1]
-		if t.loads > maxLoads || peelings(address) > maxPeelings || memory.Var == nil {
+		if t.loads > maxLoads || peelings(address) > maxPeelings || address.edits > maxEdits || memory.Var == nil {
 			return false
 		}
 		return memory.Home == t.Home || Root(address).Op == Phi || Root(address).splits()
@@ -229,6 +232,7 @@ func (l *Lists) dropUnreached() {
 	l.Appends = reached(l.Appends, func(t *Term) *Block { return t.Home.Block })
 	l.Reslices = reached(l.Reslices, func(r *Reslice) *Block { return r.Block })
 	l.Uses = reached(l.Uses, func(u *Use) *Block { return u.Block })
+	l.Builders = reached(l.Builders, func(u *Use) *Block { return u.Block })
 	l.Faults = reached(l.Faults, func(m *Mishap) *Block { return m.Block })
 }
 

@@ -9,27 +9,28 @@ import (
 	"github.com/plait-go/plait/internal/gocode/proof/pointsto"
 )
 
-// sortsTotally reports whether a call puts any two lists with the same elements in the same order.
-func (b *builder) sortsTotally(t *pointsto.Target, in invocation) bool {
+// sortOf says whether a call puts any two lists with the same elements in the same order.
+func (b *builder) sortOf(t *pointsto.Target, in invocation) *Sort {
 	if !t.Effect.Sorts || t.Unfollowed {
-		return false
+		return new(Sort)
 	}
 	leaves := b.Target(unboxed(in.args[0][0]))
 	if len(in.args) == 1 {
-		return len(leaves) == 1 && !pointsto.IsReference(leaves[0].Type)
+		return &Sort{Total: len(leaves) == 1 && !pointsto.IsReference(leaves[0].Type)}
 	}
 	closures := in.args[1][0].Cells
 	if len(closures) == 0 || slices.ContainsFunc(closures, func(c *pointsto.Cell) bool { return c.Object.Fn != closures[0].Object.Fn }) {
-		return false
+		return new(Sort)
 	}
 	if len(t.Callbacks) == 0 {
-		return closures[0].Object.Fn.String() == "strings.Compare"
+		return &Sort{Total: closures[0].Object.Fn.String() == "strings.Compare"}
 	}
 	order := b.Summarise(t.Callbacks[0], false).Comparator
 	if order == nil || order.Leaves != len(leaves) {
-		return false
+		return new(Sort)
 	}
-	return !slices.ContainsFunc(order.Indexed, func(slice ssa.Value) bool { return !isSorted(slice, in.site) })
+	total := !slices.ContainsFunc(order.Indexed, func(slice ssa.Value) bool { return !isSorted(slice, in.site) })
+	return &Sort{Total: total, Difference: order.Difference}
 }
 
 // isSorted reports whether a slice in the comparator of a sort.Slice is the one that is sorted:

@@ -162,6 +162,7 @@ type Term struct {
 	visited int   // likewise for Settle
 	settled bool
 	loads   int // how deeply they nest in it
+	edits   int // likewise for the changes to columns that share its home
 }
 
 // Pinned reports whether t happens at a place, as opposed to being a function of its arguments.
@@ -277,8 +278,16 @@ func (g *Graph) unique(op Op, shape Shape, aux any, args ...*Term) *Term {
 		}
 		t.loads = max(t.loads, arg.loads)
 	}
-	if op == Load {
+	for _, arg := range args {
+		if arg.Home == t.Home {
+			t.edits = max(t.edits, arg.edits)
+		}
+	}
+	switch op {
+	case Load:
 		t.loads++
+	case Update, Sub, Splice, Concat:
+		t.edits++
 	}
 	t.epoch = g.epoch
 	g.uniques[k] = t

@@ -123,6 +123,9 @@ func IsCheck(fn *types.Func) bool {
 	})
 }
 
+// IsSearch reports whether fn is a check that may give a verdict, as opposed to one that only runs a program.
+func IsSearch(fn *types.Func) bool { return IsCheck(fn) && fn.Pkg().Path() != BP }
+
 // Observer returns which argument of fn is a function that the checker asks during a search.
 func Observer(fn *types.Func) (argument int, ok bool) {
 	if fn == nil || fn.Pkg() == nil || fn.Pkg().Path() != bpmc {

@@ -49,6 +49,31 @@ const (
 	Grown
 )
 
+// An Outlet says what a function has to do with loggers, and with the other things of the
+// library's that pass text on to a writer or a handler. It is a set of flags.
+type Outlet uint8
+
+// The flags.
+const (
+	// Wraps says that its result passes text on to its arguments.
+	Wraps Outlet = 1 << iota
+	// Writes says that it calls what is behind its receiver.
+	Writes
+	// Redirects says that it puts its last argument behind its receiver.
+	Redirects
+	// Reveals says that it returns its receiver, or something behind that.
+	Reveals
+	// Usual says that the default logger stands for its receiver.
+	Usual
+	// ToFile says that its receiver is a file, even if it comes from code with no source.
+	ToFile
+	// Pipe says that its results block until someone reads from them.
+	Pipe
+)
+
+// OutletMethods are those that an outlet may call on what is behind it.
+var OutletMethods = []string{"Write", "WriteString", "Handle", "Enabled", "WithAttrs", "WithGroup", "Level"}
+
 // An Effect is what a function does.
 type Effect struct {
 	Kind   Kind
@@ -62,6 +87,8 @@ type Effect struct {
 	// Safe says that it returns whatever its arguments are, unless the first is a nil pointer. TakesNil
 	// says that it does then too. Any other function may panic or hang on its arguments.
 	Safe, TakesNil bool
+	// SafeFor lists values of its last argument for which it is safe.
+	SafeFor []int64
 	// Counts says that whether it returns depends on the calls that were made before.
 	Counts bool
 	// Spreads says that it copies elements of its arguments, and so may leave one in two places.
@@ -74,6 +101,11 @@ type Effect struct {
 	Once, Remembers bool
 	// Shown says that its results are copies of what b-threads show.
 	Shown bool
+	// OnText says that all this holds only in a b-thread, and of a reader of a string that it has made.
+	OnText bool
+	// Uncopied says that it panics if its receiver is a copy of one that was in use.
+	Uncopied bool
+	Outlet   Outlet
 	// Methods are those that it calls on whatever it can reach. It also calls its arguments.
 	Methods []string
 	// Source names what an Input function reads.
@@ -81,6 +113,9 @@ type Effect struct {
 	// Model, if not empty, is the function of Models that is followed in its place.
 	Model string
 }
+
+// Recovers reports whether a panic in one of the Methods only shows in the text, as in package fmt.
+func (e Effect) Recovers() bool { return slices.Contains(e.Methods, "String") }
 
 // Models is the source of a package whose functions stand in for some of the library's.
 //
@@ -139,7 +174,9 @@ func CallsBackAtOnce(fn *types.Func) bool {
 		return false
 	}
 	switch fn.Pkg().Path() {
-	case "testing", "testing/synctest", "testing/quick", "flag", "math/rand", "math/rand/v2", "io/fs", "path/filepath", "bufio", "iter",
+	case "testing":
+		return nameOf(fn) != "B.RunParallel"
+	case "testing/synctest", "testing/quick", "flag", "math/rand", "math/rand/v2", "io/fs", "path/filepath", "bufio", "iter",
 		"encoding/json", "encoding/xml", "text/template", "html/template", "pgregory.net/rapid":
 		return true
 	case "sync":
@@ -147,4 +184,14 @@ func CallsBackAtOnce(fn *types.Func) bool {
 	}
 	// Invariants and the atoms of formulas are asked during a search.
 	return InPlait(fn.Pkg().Path()) && !slices.Contains([]string{BP, bpmc, plait + "/lts/ltl"}, fn.Pkg().Path()) && !IsCheck(fn)
+}
+
+// IsParallel reports whether fn lets a test run beside others.
+func IsParallel(fn *types.Func) bool { return fn != nil && fn.FullName() == "(*testing.T).Parallel" }
+
+// OnlyReads reports whether a function of the standard library that has no Effect is, by its
+// name, one that changes nothing of its arguments but a receiver.
+func OnlyReads(fn *types.Func) bool {
+	prefixes := []string{"Write", "Encode", "Execute", "Marshal", "New", "With", "Store", "Load", "Put", "Serve", "Handle", "ExecContext", "Query", "Post"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(fn.Name(), prefix) })
 }

@@ -72,6 +72,8 @@ type Listing struct {
 	Packages []*Package
 	// ReadFile, if not nil, reads source files in place of os.ReadFile.
 	ReadFile func(path string) ([]byte, error)
+	// Overlay has, by the path of a file, that of another which is read in its place.
+	Overlay map[string]string
 
 	byID   map[string]*Package
 	parsed parsed

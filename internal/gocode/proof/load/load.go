@@ -9,6 +9,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -191,15 +192,21 @@ func (c *checker) imported(from *Package, path string) (*types.Package, error) {
 	return readExport(p, c.parsed.positions, c.packages)
 }
 
+const archive = "!<arch>"
+
 func readExport(p *Package, positions *token.FileSet, packages map[string]*types.Package) (*types.Package, error) {
 	file, err := os.Open(p.Export)
 	if err != nil {
 		return nil, fmt.Errorf("no export data: %w", err)
 	}
 	defer file.Close()
-	data, err := gcexportdata.NewReader(bufio.NewReader(file)) //nolint:staticcheck // it reads what the compiler writes until Go 1.29
-	if err != nil {
-		return nil, err
+	// From Go 1.28 on the file is the export data itself. Before that it is an archive, which has it.
+	buffered := bufio.NewReader(file)
+	var data io.Reader = buffered
+	if start, _ := buffered.Peek(len(archive)); string(start) == archive {
+		if data, err = gcexportdata.NewReader(buffered); err != nil { //nolint:staticcheck // its docs prescribe it for archives
+			return nil, err
+		}
 	}
 	return gcexportdata.Read(data, positions, packages, p.Path())
 }

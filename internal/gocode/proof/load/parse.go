@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -13,7 +14,9 @@ import (
 
 // A File is a source file as it was read.
 type File struct {
-	Path    string
+	Path string
+	// From is where it was read, which is another path under an overlay.
+	From    string
 	Content []byte
 	Syntax  *ast.File
 }
@@ -54,10 +57,10 @@ func (l *Listing) parse(packages []*Package) error {
 			if l.parsed.files[path] != nil {
 				continue
 			}
-			file := &File{Path: path}
+			file := &File{Path: path, From: cmp.Or(l.Overlay[path], path)}
 			l.parsed.files[path] = file
 			group.Go(func() (err error) {
-				file.Content, err = read(path)
+				file.Content, err = read(file.From)
 				if err == nil {
 					file.Syntax, err = parser.ParseFile(l.parsed.positions, path, file.Content, parser.ParseComments|parser.SkipObjectResolution)
 				}

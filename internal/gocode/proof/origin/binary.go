@@ -45,6 +45,8 @@ type Binary struct {
 	info *debug.BuildInfo
 	// callsTestingInit is the guess that it is a command which has the flags of a test.
 	callsTestingInit bool
+	// overlay is the guess at the flag -overlay.
+	overlay string
 }
 
 // Running returns the binary of this process.
@@ -108,7 +110,7 @@ func (b *Binary) setting(key string) string {
 
 // flags returns those of the build that decide what the packages are.
 func (b *Binary) flags() []string {
-	flags := []string{"-overlay="} // files are read from the disk, whatever GOFLAGS says
+	flags := []string{"-overlay=" + b.overlay}
 	for _, key := range []string{"-tags", "-race", "-msan", "-asan", "-trimpath", "-gcflags", "-asmflags", "-pgo"} {
 		if value := b.setting(key); value != "" {
 			flags = append(flags, key+"="+value)

@@ -114,7 +114,7 @@ func (s *Source) linkID(ctx context.Context, command []string) (id string, err e
 func (s *Source) unchanged() bool {
 	work := s.binary.workDir()
 	entries, err := os.ReadDir(work)
-	if work == "" || err != nil {
+	if work == "" || err != nil || s.Overlay != nil {
 		return false
 	}
 	began := time.Now()

@@ -28,7 +28,20 @@ const namedFiles = "command-line-arguments"
 
 // Sources calls try with each guess, until it returns nil. Otherwise it returns the error of the
 // most promising. hints are files that are known to be in the binary, as that names them.
-func (b *Binary) Sources(ctx context.Context, hints []string, try func(*Source) error) error {
+func (b *Binary) Sources(ctx context.Context, hints []string, try func(*Source) error) (first error) {
+	for _, overlay := range overlays() {
+		guess := *b
+		guess.overlay = overlay
+		err := guess.asTestOrCommand(ctx, hints, try)
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		first = firstOf(first, err)
+	}
+	return first
+}
+
+func (b *Binary) asTestOrCommand(ctx context.Context, hints []string, try func(*Source) error) error {
 	err := b.sources(ctx, hints, try)
 	if path, isTest := b.isTest(); err != nil && ctx.Err() == nil && isTest && path == b.info.Path {
 		command := *b
@@ -50,6 +63,9 @@ func (b *Binary) sources(ctx context.Context, hints []string, try func(*Source) 
 			listing, err := load.List(ctx, g, isTest, patterns...)
 			if err == nil && len(listing.Binaries()) != 1 {
 				err = errors.New("it is not one package")
+			}
+			if err == nil {
+				listing.Overlay, err = readOverlay(b.overlay, dir)
 			}
 			if err != nil {
 				unlisted = firstOf(unlisted, fmt.Errorf("the source of %s is not to be found from %s: %w", path, dir, err))

@@ -34,7 +34,13 @@ type Analysis struct {
 	escaped                           [3]*Set // by timing
 	callbacks                         *Set    // what Plait's own calls are given
 	shown, shownBoxes                 *Set    // what b-threads show
-	sinks                             []*Cell // the writers that have escaped, as to a logger
+	sinks                             []*Cell // the writers that code with no source has, as a logger does
+	usualLog, strayLog, pipe          *Cell   // outlets: the default logger, any that is not known, and any pipe
+	formatter                         *Cell   // the outlet that a Format method is given
+	servers                           map[servedKey]*Frame
+	printers                          map[*ssa.Function]*Thread
+	// callers has the calls that are given each function which has escaped, and makers the places that make it.
+	callers, makers map[entry][]start
 
 	frames    []*Frame
 	roots     []*Root
@@ -47,6 +53,9 @@ type Analysis struct {
 	boxes     typeutil.Map               // of *Object, for the types with no references
 	threads   map[threadKey]*Thread
 	methods   map[*ssa.Function]*Frame // that the library calls on values with no references
+
+	detachedSearches []start // go statements that call a check
+	schedule         *Schedule
 
 	footprints map[*Frame]*Footprint
 	writers    map[*Object][]Access
@@ -62,14 +71,20 @@ func New(program *load.Program) *Analysis {
 		wrappers: map[string][]*ssa.Function{},
 		globals:  map[*ssa.Global]*Object{}, functions: map[*ssa.Function]*Object{}, closures: map[*ssa.Function][]*Object{},
 		threads: map[threadKey]*Thread{}, methods: map[*ssa.Function]*Frame{}, footprints: map[*Frame]*Footprint{},
+		servers: map[servedKey]*Frame{}, printers: map[*ssa.Function]*Thread{}, callers: map[entry][]start{}, makers: map[entry][]start{},
 		neverNil: map[*Cell]bool{}, asking: map[ssa.Value]bool{},
 	}
 	a.external = a.newMarker(External)
 	a.library = a.newMarker(Library)
 	a.event = a.newMarker(Event)
 	a.foreign = a.newMarker(Foreign)
+	a.usualLog = a.newOutlet()
+	a.strayLog = a.newOutlet()
+	a.pipe = a.newOutlet()
+	a.formatter = a.newOutlet()
 	a.watchEscapes()
 	a.watchShown()
+	a.watchPrinters()
 	for _, source := range program.Sources {
 		source.SSA.Build()
 	}
@@ -146,6 +161,11 @@ type Root struct {
 	Frame  *Frame
 	frames int
 	shared map[sharedKey]*Frame
+
+	parallel bool // it is a test that runs beside others
+	serves   bool // it is behind an outlet
+	// runs says that it runs or checks a program, and searches that it may get a verdict.
+	runs, searches bool
 }
 
 // A Frame is a function as it is called by one chain of calls or, past the limits, by several.
@@ -159,15 +179,16 @@ type Frame struct {
 	Shared  bool
 	Results Value
 
-	depth    int // below the root
-	values   map[ssa.Value]Value
-	objects  map[ssa.Value]*Object
-	calls    map[ssa.CallInstruction]*Call
-	callees  []*Frame
-	accesses []access
-	recovers bool
-	checks   bool   // it runs or checks a program
-	roles    uint32 // a bit for each library.Role that it calls
+	depth     int // below the root
+	values    map[ssa.Value]Value
+	objects   map[ssa.Value]*Object
+	calls     map[ssa.CallInstruction]*Call
+	callees   []*Frame
+	accesses  []access
+	recovers  bool
+	loans     []loan
+	receivers []*Object // the boxes whose method it is, behind an outlet
+	roles     uint32    // a bit for each library.Role that it calls
 }
 
 // Value returns the sets of one of the frame's values.

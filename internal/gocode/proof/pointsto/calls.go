@@ -44,6 +44,7 @@ type Target struct {
 	Threads []*Thread
 
 	args    []Value
+	outlets *Set // that it works on
 	signals bool // it may tell another goroutine to go on
 }
 
@@ -189,6 +190,9 @@ func (a *Analysis) target(call *invocation, fn *ssa.Function, method *types.Func
 	}
 	t.Role = library.RoleOf(t.Object)
 	t.Effect, _ = library.EffectOf(t.Object)
+	if t.Effect.OnText && in.frame.Root.Kind < Body {
+		t.Effect = library.Effect{}
+	}
 	if t.Effect.Model != "" {
 		fn = a.Program.Models.Func(t.Effect.Model)
 	}
@@ -237,20 +241,32 @@ const (
 
 func (a *Analysis) callUnknown(in *invocation, t *Target) {
 	a.fill(in.results, a.external)
-	to := a.escaped[anyTime]
+	root, to, when := in.frame.Root, a.escaped[anyTime], anyTime
+	_, detached := in.site.(*ssa.Go)
+	root.parallel = root.parallel || library.IsParallel(t.Object)
 	switch {
 	case library.IsCheck(t.Object):
 		in.frame.roles |= 1 << library.Add
-		in.frame.checks = true
+		root.runs = true
+		root.searches = root.searches || library.IsSearch(t.Object)
+		if detached && library.IsSearch(t.Object) {
+			a.detachedSearches = append(a.detachedSearches, start{in.frame, in.site})
+		}
 		to = a.callbacks
-	case library.CallsBackAtOnce(t.Object):
-		to = a.escaped[atOnce]
+	case library.CallsBackAtOnce(t.Object) && !detached:
+		to, when = a.escaped[atOnce], atOnce
 	}
 	for _, arg := range in.args {
 		for _, s := range arg {
 			a.flow(to, s)
+			watch(s, func(c *Cell) {
+				if e := (entry{c.Object.Fn, when}); e.fn != nil {
+					a.callers[e] = append(a.callers[e], start{in.frame, in.site})
+				}
+			})
 		}
 	}
+	a.lend(in, t)
 	if t.Fn == nil || t.Object == nil || library.IsCheck(t.Object) {
 		return
 	}
@@ -288,6 +304,7 @@ func (a *Analysis) watchEscapes() {
 func (a *Analysis) escape(o *Object, when timing) {
 	switch {
 	case o.Vague():
+		a.escapeOutlet(o)
 		return
 	case o.Kind == Record: // its predicates may be asked during a search
 		a.add(a.callbacks, o.Cells[0])
@@ -301,7 +318,7 @@ func (a *Analysis) escape(o *Object, when timing) {
 				continue
 			}
 			if fn := a.Program.SSA.MethodValue(selection); a.Followed(fn) {
-				f := a.enter(fn, when)
+				f := a.enterFrom(o, fn, when)
 				a.assign(a.value(f, fn.Params[0]), o.content())
 			}
 		}
@@ -321,13 +338,22 @@ func (a *Analysis) callBack(closure *Object, when timing) {
 	if closure.madeBy != nil {
 		a.escapeOnce(closure, when)
 	} else if a.Followed(closure.Fn) {
-		a.bind(a.enter(closure.Fn, when), closure)
+		a.bind(a.enterFrom(closure, closure.Fn, when), closure)
 	}
 }
 
 type entry struct {
 	fn   *ssa.Function
 	when timing
+}
+
+// enterFrom is enter for a closure, or for a method of a box.
+func (a *Analysis) enterFrom(o *Object, fn *ssa.Function, when timing) *Frame {
+	if site, ok := o.Site.(ssa.Instruction); ok && o.Frame != nil {
+		e := entry{fn, when}
+		a.makers[e] = append(a.makers[e], start{o.Frame, site})
+	}
+	return a.enter(fn, when)
 }
 
 // enter returns the frame in which code without source calls fn.

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/plait-go/plait/internal/gocode/proof/library"
 )
 
 // This file answers two questions about memory that b-threads only read. Both need the
@@ -63,7 +65,7 @@ func (a *Analysis) cellNeverNil(c *Cell) bool {
 func initialises(w Access, store *ssa.Store) bool {
 	switch site := w.Cell.Object.Site.(type) {
 	case *ssa.Alloc:
-		return w.Frame == w.Cell.Object.Frame && site.Block() == store.Block()
+		return w.Frame == w.Cell.Object.Frame && site.Block() == store.Block() && allocationOf(store) == site
 	case *ssa.Global:
 		return store.Parent().Synthetic == "package initializer"
 	}
@@ -95,6 +97,9 @@ func (a *Analysis) ValueNeverNil(f *Frame, v ssa.Value, leaf int) bool {
 		}
 		return all(a.closures[f.Fn], func(o *Object) bool { return a.NeverNil(o.Cells[leaf]) })
 	case *ssa.Parameter:
+		if f.receivers != nil && v == f.Fn.Params[0] {
+			return all(f.receivers, func(box *Object) bool { return a.NeverNil(box.Cells[leaf]) })
+		}
 		if pointer, ok := v.Type().(*types.Pointer); ok && f.Parent == nil {
 			named, ok := pointer.Elem().(*types.Named)
 			return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "testing"
@@ -108,6 +113,9 @@ func (a *Analysis) ValueNeverNil(f *Frame, v ssa.Value, leaf int) bool {
 }
 
 func (a *Analysis) resultNeverNil(t *Target, leaf int) bool {
+	if t.Effect.Outlet&(library.Wraps|library.Reveals) != 0 {
+		return true
+	}
 	if t.Frame == nil {
 		return t.Fn != nil && t.Object != nil && Is[*types.Pointer](t.Fn.Signature.Results().At(0).Type()) &&
 			a.Program.Standard(t.Object.Pkg()) && t.Object.Pkg().Path() != "sync/atomic"
@@ -171,4 +179,40 @@ func literal(v ssa.Value) string {
 		return c.Value.ExactString()
 	}
 	return ""
+}
+
+// HasSibling reports whether the program has, as a value, another instance of the generic function that fn is one of.
+func (a *Analysis) HasSibling(fn *ssa.Function) bool {
+	if len(fn.TypeArgs()) == 0 {
+		return false
+	}
+	for other := range a.functions {
+		if other != fn && other.Pos() == fn.Pos() {
+			return true
+		}
+	}
+	return false
+}
+
+// Copies returns the writes that may copy something into a cell, as opposed to clearing it or calling a method on it.
+func (a *Analysis) Copies(c *Cell) (copies []Access) {
+	if _, grown := c.Object.Site.(*ssa.Call); grown || c.Many && c.Object.Site == nil && !c.Object.Vague() {
+		copies = append(copies, Access{Cell: c, Frame: c.Object.Frame})
+	}
+	for _, w := range a.Writers(c.Object) {
+		switch site := w.Site.(type) {
+		case *ssa.Store:
+			if _, constant := site.Val.(*ssa.Const); constant {
+				continue
+			}
+		case ssa.CallInstruction:
+			if site.Common().Signature().Recv() != nil || site.Common().IsInvoke() {
+				continue
+			}
+		}
+		if w.Cell == c {
+			copies = append(copies, w)
+		}
+	}
+	return copies
 }

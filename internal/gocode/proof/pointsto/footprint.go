@@ -3,6 +3,7 @@ package pointsto
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -69,7 +70,71 @@ func (x Access) Overlaps(y Access) bool {
 		return x.Cell == y.Cell
 	}
 	mayBeOne := p == q || p.Kind == External && q.Escaped || q.Kind == External && p.Escaped
-	return mayBeOne && x.Type != nil && y.Type != nil && types.Identical(x.Type.Underlying(), y.Type.Underlying())
+	if !mayBeOne || x.Type == nil || y.Type == nil || !types.Identical(x.Type.Underlying(), y.Type.Underlying()) {
+		return false
+	}
+	one, other := x.place(), y.place()
+	return one == "" || other == "" || one == other
+}
+
+// place returns what kind of place an access is to, as far as that is known: a field by its name, a map,
+// an element of an array, or a variable. It is "" for any.
+func (x Access) place() string {
+	switch c := x.Cell; {
+	case c.Object.Kind == Map:
+		return "map"
+	case !c.Object.Vague() && !c.Many:
+		return "." + c.Path[strings.LastIndex(c.Path, ".")+1:]
+	}
+	var whole types.Type
+	switch in := x.Site.(type) {
+	case *ssa.MapUpdate, *ssa.Lookup, *ssa.Next:
+		return "map"
+	case *ssa.Store:
+		whole = in.Val.Type()
+	case *ssa.UnOp:
+		whole = in.Type()
+	}
+	if whole == nil || Is[*types.Struct](whole) || Is[*types.Array](whole) {
+		return ""
+	}
+	switch address := (*x.Site.Operands(nil)[0]).(type) {
+	case *ssa.FieldAddr:
+		return "." + Pointee(address.X.Type()).Underlying().(*types.Struct).Field(address.Field).Name()
+	case *ssa.IndexAddr:
+		return "element"
+	}
+	return ""
+}
+
+// isToUnknown reports whether an access goes through a reference that comes only from code with no source.
+func (x Access) isToUnknown(mode mode) bool {
+	return slices.ContainsFunc(x.Frame.accesses, func(other access) bool {
+		return other.site == x.Site && other.mode&mode != 0 && len(other.through.Cells()) == 1 && other.through.Cells()[0].Object.Kind == External
+	})
+}
+
+// Lenders returns the packages with no source that may have made the memory of a read, and so may go on writing it.
+func (a *Analysis) Lenders(read Access) []string {
+	if read.Cell.Object.Kind != External || read.Frame == nil || !read.isToUnknown(reads) {
+		return nil
+	}
+	var paths []string
+	for step := read.Site; step != nil; {
+		operands := step.Operands(nil)
+		step = nil
+		for _, operand := range operands {
+			if *operand != nil && a.Target((*operand).Type()) != nil {
+				paths = append(paths, a.Suppliers((*operand).Type())...)
+				if part, ok := (*operand).(*ssa.FieldAddr); ok {
+					step = part
+				} else if element, ok := (*operand).(*ssa.IndexAddr); ok {
+					step = element
+				}
+			}
+		}
+	}
+	return paths
 }
 
 // A Footprint is all that a frame and the frames under it may do, in whatever order.
@@ -84,6 +149,11 @@ type Footprint struct {
 // Calls reports whether any of the frames calls a function with one of the roles.
 func (p *Footprint) Calls(roles ...library.Role) bool {
 	return slices.ContainsFunc(roles, func(role library.Role) bool { return p.roles&(1<<role) != 0 })
+}
+
+// Overwrites returns the appends that may write where another slice can see.
+func (p *Footprint) Overwrites() []Access {
+	return slices.DeleteFunc(slices.Clone(p.Appends), func(x Access) bool { return !x.Cell.Object.Cut })
 }
 
 // Footprint returns that of a frame. The analysis must have been solved for the last time.

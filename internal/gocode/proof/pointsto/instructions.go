@@ -157,9 +157,6 @@ func (a *Analysis) readAccess(f *Frame, instruction ssa.Instruction) {
 			a.load(a.value(f, in), a.set(f, in.X), 0)
 			a.access(f, in, in.X, reads)
 		}
-		if in.Op == token.ARROW {
-			a.drain(f, in.X)
-		}
 	case *ssa.Store:
 		a.store(a.set(f, in.Addr), 0, a.value(f, in.Val))
 		a.access(f, in, in.Addr, writes)
@@ -172,7 +169,6 @@ func (a *Analysis) readAccess(f *Frame, instruction ssa.Instruction) {
 				a.store(a.set(f, state.Chan), 0, a.value(f, state.Send))
 				continue
 			}
-			a.drain(f, state.Chan)
 			size := len(a.Target(state.Chan.Type()))
 			a.load(results[:size], a.set(f, state.Chan), 0)
 			results = results[size:]
@@ -194,12 +190,6 @@ func (a *Analysis) readAccess(f *Frame, instruction ssa.Instruction) {
 			a.load(v[elements:], a.set(f, over), len(a.Leaves(over.Type().Underlying().(*types.Map).Key())))
 			a.access(f, in, over, reads)
 		}
-	}
-}
-
-func (a *Analysis) drain(f *Frame, channel ssa.Value) {
-	if f.Root.Kind < Body {
-		watch(a.set(f, channel), func(c *Cell) { c.Object.received = true })
 	}
 }
 
@@ -293,7 +283,10 @@ func (a *Analysis) MayBe(t, asserted types.Type) bool {
 	if !ok {
 		return types.Identical(t, asserted)
 	}
-	return wanted.Empty() || types.Implements(t, wanted) || a.IsModel(t) && wanted.NumMethods() > 1
+	if wanted.Empty() || types.Implements(t, wanted) {
+		return true
+	}
+	return a.IsModel(t) && (wanted.NumMethods() > 1 || wanted.Method(0).Name() == "Unwrap" && strings.HasSuffix(t.String(), "wrapError"))
 }
 
 // IsModel reports whether t is a pointer to a type that stands in for one of the library's.
@@ -333,7 +326,9 @@ func (a *Analysis) builtin(f *Frame, site ssa.CallInstruction, name string, resu
 		a.add(results[0], a.library)
 	case "panic":
 		a.flow(a.escaped[never], a.set(f, args[0]))
-	case "cap", "min", "max", "close", "print", "println", "real", "imag", "complex", "ssa:deferstack":
+	case "close":
+		watch(a.set(f, args[0]), func(c *Cell) { c.Object.closers = append(c.Object.closers, start{f, site}) })
+	case "cap", "min", "max", "print", "println", "real", "imag", "complex", "ssa:deferstack":
 	default: // of package unsafe
 		for _, arg := range args {
 			a.flow(a.escaped[atOnce], a.set(f, arg))

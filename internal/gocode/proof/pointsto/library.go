@@ -22,11 +22,12 @@ type libraryCall struct {
 func (a *Analysis) callLibrary(in *invocation, t *Target) {
 	effect := t.Effect
 	inThread := in.frame.Root.Kind >= Body
-	if effect.Kind != library.Pure {
+	given := effect.Outlet != 0 && a.callOutlet(in, t)
+	if effect.Kind != library.Pure && !given {
 		a.fill(in.results, a.library)
-		if !inThread || effect.Methods == nil {
-			return
-		}
+	}
+	if (given || effect.Kind != library.Pure) && (!inThread || effect.Methods == nil) {
+		return
 	}
 	c := &libraryCall{Analysis: a, invocation: in, t: t, reach: new(Set), made: map[types.Type]*Object{}}
 	takesFunctions := slices.ContainsFunc(in.types, Is[*types.Signature])
@@ -177,7 +178,7 @@ func (c *libraryCall) callback(fn *ssa.Function) *Frame {
 	for _, parameter := range fn.Params {
 		v := c.value(f, parameter)
 		if named, ok := parameter.Type().(*types.Named); ok && Is[*types.Interface](named) && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "fmt" {
-			c.fill(v, c.library)
+			c.fill(v, c.formatter)
 		} else {
 			c.fitAll(v, parameter.Type())
 		}
@@ -194,66 +195,65 @@ func (c *libraryCall) callMethods() {
 		return
 	}
 	seen := map[types.Type]bool{}
-	var visit func(t types.Type)
-	visit = func(t types.Type) {
-		if seen[t] {
-			return
-		}
-		seen[t] = true
-		if c.callMethodsOf(t) || c.t.Effect.Shallow {
-			return
-		}
-		if _, named := types.Unalias(t).(*types.Named); named && !c.t.Effect.Formats && !Is[*types.Interface](t) {
-			c.callMethodsOf(types.NewPointer(t))
-		}
-		switch u := t.Underlying().(type) {
-		case *types.Struct:
-			for field := range u.Fields() {
-				if field.Exported() || field.Embedded() {
-					visit(field.Type())
-				}
-			}
-		case *types.Map:
-			visit(u.Key())
-			visit(u.Elem())
-		case interface{ Elem() types.Type }:
-			visit(u.Elem())
-		}
-	}
 	c.watchBoxes(c.reach, func(cell *Cell) {
 		if cell.Object.Kind == Box {
-			visit(cell.Object.Type)
+			c.findMethods(c.t.Effect, cell.Object.Type, seen, c.callMethod)
 		}
 	})
 }
 
-// callMethodsOf reports whether t has one of the methods, and so is not looked into.
-func (c *libraryCall) callMethodsOf(t types.Type) (has bool) {
-	if Is[*types.Interface](t) || library.IsRecord(t) {
-		return false
+// findMethods calls found with those of an effect's methods that reflection can get to from a value of type t.
+func (a *Analysis) findMethods(effect library.Effect, t types.Type, seen map[types.Type]bool, found func(types.Type, *ssa.Function)) {
+	if seen[t] {
+		return
 	}
-	for _, name := range c.t.Effect.Methods {
-		fn := c.method(t, nil, name)
-		if fn == nil {
-			continue
-		}
-		has = c.t.Effect.Formats
-		switch pkg := fn.Object().Pkg(); {
-		case c.Program.Source(pkg) == nil:
-			if !c.Program.Standard(pkg) && c.t.Effect.Kind == library.Pure {
-				addOnce(&c.t.Unread, pkg.Path())
+	seen[t] = true
+	hasOwn := func(t types.Type) (has bool) {
+		for _, name := range effect.Methods {
+			if fn := a.method(t, nil, name); fn != nil {
+				has = true
+				found(t, fn)
 			}
-		case !c.Followed(fn):
-		case c.hasReferences(t) || fn.Signature.Params().Len() > 0:
-			c.callback(fn)
-		default:
-			if c.methods[fn] == nil {
-				c.methods[fn] = c.newRoot(Callee, fn, nil, nil)
-			}
-			addOnce(&c.t.Callbacks, c.methods[fn])
 		}
+		return has
 	}
-	return has
+	concrete := !Is[*types.Interface](t) && !library.IsRecord(t)
+	if concrete && hasOwn(t) && effect.Formats || effect.Shallow {
+		return
+	}
+	if _, named := types.Unalias(t).(*types.Named); named && !effect.Formats && !Is[*types.Interface](t) {
+		hasOwn(types.NewPointer(t))
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Struct:
+		for field := range u.Fields() {
+			if field.Exported() || field.Embedded() {
+				a.findMethods(effect, field.Type(), seen, found)
+			}
+		}
+	case *types.Map:
+		a.findMethods(effect, u.Key(), seen, found)
+		a.findMethods(effect, u.Elem(), seen, found)
+	case interface{ Elem() types.Type }:
+		a.findMethods(effect, u.Elem(), seen, found)
+	}
+}
+
+func (c *libraryCall) callMethod(t types.Type, fn *ssa.Function) {
+	switch pkg := fn.Object().Pkg(); {
+	case c.Program.Source(pkg) == nil:
+		if !c.Program.Standard(pkg) && c.t.Effect.Kind == library.Pure {
+			addOnce(&c.t.Unread, pkg.Path())
+		}
+	case !c.Followed(fn):
+	case c.hasReferences(t) || fn.Signature.Params().Len() > 0:
+		c.callback(fn)
+	default:
+		if c.methods[fn] == nil {
+			c.methods[fn] = c.newRoot(Callee, fn, nil, nil)
+		}
+		addOnce(&c.t.Callbacks, c.methods[fn])
+	}
 }
 
 // change notes the writes through the arguments.

@@ -21,7 +21,7 @@ const (
 	Closure // its cells are the variables that it captures
 	Record  // a clause, a set or an option; its one cell refers to all that it was made from
 
-	// There is one object of each of the rest, with one cell for all its fields.
+	// There is one object of each of the rest, and a Library for each outlet, with one cell for all its fields.
 
 	External // whatever code without source has made or been given
 	Library  // what the standard library has made, and holds nothing of the user's
@@ -48,8 +48,14 @@ type Object struct {
 	madeBy     *invocation // of a Record, and of a Closure from sync.OnceValue
 	onceFrame  *Frame      // of a Closure that is given to that
 
-	Escaped  bool // code without source has it
-	received bool // of a Channel: something other than a b-thread receives from it
+	behind  *Set     // of an outlet
+	servers []*Frame // in which outlets call a Box or a Closure
+	// Printers are the methods that package fmt calls on a Box that is an event.
+	Printers []*Thread
+	// closers are the calls that close a Channel.
+	closers []start
+
+	Escaped bool // code without source has it
 	// Roomy says that a slice of this array may have spare capacity, Cut that the
 	// spare part may belong to another slice, and Shifted that one may start past 0.
 	Roomy, Cut, Shifted bool
@@ -60,9 +66,6 @@ func (o *Object) Mutable() bool { return o.Kind <= Channel || o.Kind == External
 
 // Vague reports whether the object stands for memory of any type.
 func (o *Object) Vague() bool { return o.Kind >= External }
-
-// IsDrained reports whether something other than a b-thread may receive from a channel.
-func (o *Object) IsDrained() bool { return o.received || o.Escaped || o.Vague() }
 
 // A Cell is one leaf of an object. A reference to an object, or to a part of one, is a
 // reference to its first cell.

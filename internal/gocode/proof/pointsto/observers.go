@@ -3,6 +3,8 @@ package pointsto
 import (
 	"go/types"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/plait-go/plait/internal/gocode/proof/library"
 )
 
@@ -48,4 +50,47 @@ func (a *Analysis) fitShown(s *Set, t types.Type) {
 			a.add(s, c)
 		}
 	})
+}
+
+// watchPrinters makes an observer of each method that prints an event, or a part of one. The
+// checker asks those where a formula names an event by its text.
+func (a *Analysis) watchPrinters() {
+	watch(a.events, func(event *Cell) {
+		c := &libraryCall{Analysis: a, reach: new(Set)}
+		seen := map[types.Type]bool{}
+		a.add(c.reach, event)
+		watch(c.reach, func(cell *Cell) {
+			o := cell.Object
+			if o.Vague() || o.Kind == Closure {
+				return
+			}
+			for _, s := range o.content() {
+				a.flow(c.reach, s)
+			}
+			if o.Kind == Box {
+				a.findMethods(library.Printing, o.Type, seen, func(_ types.Type, fn *ssa.Function) { c.addPrinter(event.Object, fn) })
+			}
+		})
+	})
+}
+
+func (c *libraryCall) addPrinter(event *Object, fn *ssa.Function) {
+	if pkg := fn.Object().Pkg(); c.Program.Standard(pkg) || c.Program.Source(pkg) == nil && library.InPlait(pkg.Path()) {
+		return
+	}
+	if !c.Followed(fn) {
+		c.Wanted = append(c.Wanted, c.lacking(fn)...)
+		return
+	}
+	thread := c.printers[fn]
+	if thread == nil {
+		thread = &Thread{ID: len(c.Threads), Frame: c.newRoot(Body, fn, nil, nil), Observes: true, Prints: true}
+		c.Threads = append(c.Threads, thread)
+		c.printers[fn] = thread
+		for _, parameter := range fn.Params[1:] {
+			c.fill(c.value(thread.Frame, parameter), c.formatter)
+		}
+	}
+	c.fitAll(c.value(thread.Frame, fn.Params[0]), fn.Params[0].Type())
+	addOnce(&event.Printers, thread)
 }

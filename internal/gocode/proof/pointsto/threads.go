@@ -20,6 +20,8 @@ type Thread struct {
 	ListsOutcomes bool
 	// Observes says that the function is an observer, of which the same is true.
 	Observes bool
+	// Prints says that the observer is a method by which an event prints. It has no Additions.
+	Prints bool
 }
 
 // An Addition is a call of Add or Spawn.

@@ -30,6 +30,8 @@ func (c *control) neverFails(check *flow.Term) bool {
 	switch {
 	case fails.Op == flow.Outside:
 		return b.atMost(nil, fails.Args[0], 0, facts) && b.atMost(fails.Args[0], fails.Args[1], -1, facts)
+	case fails.Aux == token.LAND: // a mutex
+		return !c.mayHold(fails, check.Home.Block)
 	case fails.Aux == token.EQL: // a divisor
 		return b.atMost(fails.Args[1], fails.Args[0], -1, facts)
 	case fails.Aux == token.LSS: // a shift

@@ -62,6 +62,11 @@ func (u *unit) comparator() *flow.Comparator {
 	if len(c.keys) == 0 || len(c.keys) > maxKeys {
 		return nil
 	}
+	for _, t := range c.relevant.terms {
+		if _, compares := c.pairs[t]; compares && t.Aux == token.SUB && !(isBounded(t.Args[0]) && isBounded(t.Args[1])) {
+			result.Difference = &t.At
+		}
+	}
 	c.signs = make([]int64, len(c.keys))
 	var open []int // the keys that may still differ
 	for key := range c.keys {
@@ -169,7 +174,12 @@ func (c *comparator) findKeys() {
 	}
 }
 
-// isComparison takes the difference of two ints for one, as if it did not overflow.
+// isBounded reports whether the difference of two such integers cannot overflow.
+func isBounded(t *flow.Term) bool {
+	return isStep(t) || t.Op == flow.Len || t.Op == flow.Convert && t.Args[0].IsInteger() && t.Args[0].Bits() <= 32
+}
+
+// isComparison takes the difference of two ints for one. If that may overflow, the Comparator says so.
 func isComparison(t *flow.Term) bool {
 	if call, ok := t.Aux.(flow.Computation); ok {
 		return call.Fn.FullName() == "strings.Compare"

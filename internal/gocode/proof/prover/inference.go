@@ -91,8 +91,14 @@ func (k *knowledge) invert(t *flow.Term) (news bool) {
 	case flow.Update:
 		return k.invertUpdate(t, c) || news
 	case flow.Select:
+		if k.of(t.Args[0]) != 0 && k.listsKeys(t.Args[0]) {
+			return k.seed(t.Args[1], fully)
+		}
 		return k.allDiffer(t.Args[0]) && k.seed(t.Args[1], fully) || k.gatherArray(t.Args[0], t.Shape)
 	case flow.Apply:
+		if t.Aux == flow.RuneOffset {
+			return k.of(t.Args[0]) != 0 && k.seed(t.Args[1], fully)
+		}
 		return k.spelledOut[t] && k.invertText(t)
 	}
 	return news

@@ -144,12 +144,22 @@ func (u *unit) holds(cells []*pointsto.Cell, t types.Type, test func(*pointsto.C
 // isBlind reports whether a reference may hold what a label does not show: the variables or the
 // type arguments that a function captures, or the content of a handle that the b-thread has made.
 func (u *unit) isBlind(cells []*pointsto.Cell, t types.Type) bool {
-	return u.holds(cells, t, func(c *pointsto.Cell, t types.Type) bool {
-		if o := c.Object; o.Kind == pointsto.Closure {
-			return len(o.Fn.FreeVars) > 0 || len(o.Fn.TypeArgs()) > 0
+	var tables []*pointsto.Object
+	var isBlind func(c *pointsto.Cell, t types.Type) bool
+	isBlind = func(c *pointsto.Cell, t types.Type) bool {
+		switch o := c.Object; {
+		case o.Kind == pointsto.Closure:
+			return len(o.Fn.FreeVars) > 0 || u.Sets.HasSibling(o.Fn)
+		case u.Owns(c):
+			return isHandle(t)
+		case o.Vague() || !o.Mutable() || pointsto.Is[*types.Pointer](t) || slices.Contains(tables, o):
+			return false
 		}
-		return u.Owns(c) && isHandle(t)
-	})
+		// A slice or a map counts by its content, whoever has made it.
+		tables = append(tables, c.Object)
+		return slices.ContainsFunc(c.Object.Cells, func(inner *pointsto.Cell) bool { return u.holds(inner.Holds.Cells(), inner.Type, isBlind) })
+	}
+	return u.holds(cells, t, isBlind)
 }
 
 func isHandle(t types.Type) bool {

@@ -105,13 +105,15 @@ func (k *knowledge) show(bit certainty, components []component) {
 // that it may is made only once, and no two of them look alike.
 func (u *unit) toldByContent(t *flow.Term) bool {
 	var targets []*pointsto.Cell
+	hasTables := false // which others have made, and which count by their content too
 	hasSlices := u.holds(t.Cells, t.Type, func(c *pointsto.Cell, t types.Type) bool {
 		if u.Owns(c) && !slices.Contains(targets, c) {
 			targets = append(targets, c)
 		}
+		hasTables = hasTables || !u.Owns(c) && pointsto.Is[*types.Map](t)
 		return pointsto.Is[*types.Slice](t)
 	})
-	return !hasSlices && u.lookDifferent(targets)
+	return !hasSlices && (!hasTables || targets == nil) && u.lookDifferent(targets)
 }
 
 func (u *unit) lookDifferent(targets []*pointsto.Cell) bool {

@@ -150,6 +150,11 @@ func (o *unordered) totalCommutes(total *flow.Term) bool {
 	if total.IsMemory() && o.onlyFills(total) {
 		return true
 	}
+	if o.fillsInTurn(total) {
+		o.bags = append(o.bags, total)
+		o.filledInTurn[total] = o.nextOf(total)
+		return !slices.ContainsFunc(total.Cells, func(c *pointsto.Cell) bool { return c.Object.Ranked })
+	}
 	kinds := map[update]bool{}
 	ok := o.updates(total, func(t *flow.Term) (*flow.Term, bool) {
 		kind, earlier, ok := o.classify(total, t)
@@ -161,6 +166,35 @@ func (o *unordered) totalCommutes(total *flow.Term) bool {
 		ok = ok && !slices.ContainsFunc(total.Cells, func(c *pointsto.Cell) bool { return c.Object.Ranked })
 	}
 	return ok && len(kinds) <= 1
+}
+
+// nextOf returns the value that every round gives a total, or nil.
+func (o *unordered) nextOf(total *flow.Term) (next *flow.Term) {
+	for i, value := range total.Incoming {
+		if o.loop.Contains(o.loop.Header.Preds[i]) {
+			if next != nil && next != value {
+				return nil
+			}
+			next = value
+		}
+	}
+	return next
+}
+
+// isRank reports whether t goes up by one in every round, and so is the same in any order.
+func (o *unordered) isRank(t *flow.Term) bool {
+	if !o.isTotal(t) {
+		return false
+	}
+	base, step := linear(o.nextOf(t))
+	return base == t && step == 1
+}
+
+// fillsInTurn reports whether each round puts something of its element's into the next place of a column.
+func (o *unordered) fillsInTurn(column *flow.Term) bool {
+	next := o.nextOf(column)
+	return next != nil && next.Op == flow.Update && next.Args[0] == column && o.isRank(next.Args[1]) && o.isClean(next.Args[2]) &&
+		!slices.ContainsFunc(o.relevant.uses[next], func(use usage) bool { return use.by != column })
 }
 
 // classify says what kind of update t is, and what it updates.
@@ -208,6 +242,7 @@ func (o *unordered) classifyChoice(total, t *flow.Term) (kind update, earlier *f
 			if value != t || !o.inside(join) || !o.feeds(join, total) {
 				continue
 			}
+			other := kind
 			guard := o.factsAt(join.Home.Block.Preds[way])
 			for guard != nil && o.loop.Contains(guard.block) && o.isClean(guard.cond) {
 				guard = guard.next
@@ -224,6 +259,9 @@ func (o *unordered) classifyChoice(total, t *flow.Term) (kind update, earlier *f
 			case guard.cond.Args[0] == t && guard.cond.Args[1] == total:
 				kind = update{op: map[bool]flow.Op{true: flow.Min, false: flow.Max}[guard.holds]}
 			default:
+				return kind, nil, false
+			}
+			if ok && kind != other {
 				return kind, nil, false
 			}
 			o.excuse(total, func(cond *flow.Term) bool { return cond == guard.cond })
@@ -294,7 +332,7 @@ func (o *unordered) commutes(seen map[*flow.Term]bool) bool {
 		}
 		if t.Op == flow.Sink {
 			isPanic := t.Aux == flow.Check || t.Aux == flow.Crash
-			if !isPanic || early || !o.allClean(t.Args) {
+			if !isPanic || early || !o.allClean(t.Args) && !o.checksRank(t) {
 				return false
 			}
 		}
@@ -313,6 +351,12 @@ func (o *unordered) commutes(seen map[*flow.Term]bool) bool {
 		}
 	}
 	return !slices.ContainsFunc(o.bags, func(bag *flow.Term) bool { return !o.onlyUsedAsBag(bag, seen) })
+}
+
+// checksRank reports whether a sink checks that a rank is in range.
+func (o *unordered) checksRank(sink *flow.Term) bool {
+	fails := sink.Args[0]
+	return fails.Op == flow.Outside && o.isRank(fails.Args[0]) && !o.inside(fails.Args[1])
 }
 
 func (o *unordered) allClean(terms []*flow.Term) bool {
@@ -396,11 +440,18 @@ func (u *unit) usesAsBag(by, bag *flow.Term, seen map[*flow.Term]bool) bool {
 	case flow.Concat, flow.All, flow.Deep, flow.Record, flow.With:
 		return u.onlyUsedAsBag(by, seen)
 	case flow.Box, flow.Update: // a set or a clause on its way into a list
+		if by.Op == flow.Update && by.Args[0] == bag && u.filledInTurn[bag] == by {
+			return true
+		}
 		return !bag.Many && (by.Op == flow.Box || by.Args[2] == bag) && u.onlyUsedAsBag(by, seen)
 	case flow.Sink:
 		return by.Aux == flow.Clauses
 	case flow.Sorted:
-		return by.Aux.(*flow.Sort).Total
+		sort := by.Aux.(*flow.Sort)
+		if sort.Total && sort.Difference != nil {
+			u.differences = append(u.differences, *sort.Difference)
+		}
+		return sort.Total
 	case flow.Call:
 		sort := by.Aux.(*flow.Summary).Sort
 		return sort != nil && sort.Total

@@ -7,8 +7,8 @@ import (
 	"github.com/plait-go/plait/internal/gocode/proof/flow"
 )
 
-// An integer of 64 bits that starts within maxStart of 0, and moves by steps of at most maxStep or
-// of a length, is modest: no run is long enough for it to overflow. Any other sum may.
+// An integer of 64 bits that starts within maxStart of 0, and moves by steps of at most maxStep,
+// is modest: no run is long enough for it to overflow. Any other sum may.
 const (
 	maxStart = 1 << 40
 	maxStep  = 1 << 20
@@ -59,7 +59,7 @@ func (c *control) isModest(t *flow.Term) bool {
 		if n, constant := t.Int(); constant {
 			return -maxStart <= n && n <= maxStart
 		}
-		if seen[t] || isStep(t) {
+		if seen[t] || isSize(t) {
 			return true
 		}
 		seen[t] = true
@@ -73,7 +73,7 @@ func (c *control) isModest(t *flow.Term) bool {
 		case t.Op != flow.Binary:
 			return false
 		case t.Aux == token.ADD, t.Aux == token.SUB:
-			return slices.ContainsFunc(t.Args, isStep) && all(t.Args)
+			return all(t.Args) && (slices.ContainsFunc(t.Args, isStep) || slices.ContainsFunc(t.Args, isSize) && !accumulates(t))
 		}
 		return (t.Aux == token.REM || t.Aux == token.QUO || t.Aux == token.SHR) && modest(t.Args[0])
 	}
@@ -82,8 +82,24 @@ func (c *control) isModest(t *flow.Term) bool {
 
 func isWide(t *flow.Term) bool { return t.IsInteger() && !t.IsUnsigned() && t.Bits() == 64 }
 
-// isStep reports whether t is about as small as maxStep or a length, by its very term.
-func isStep(t *flow.Term) bool {
+// accumulates reports whether a sum is one of its own terms, in a later round of some loop.
+func accumulates(sum *flow.Term) bool {
+	seen := map[*flow.Term]bool{}
+	for waiting := slices.Clone(sum.Args); len(waiting) > 0 && !seen[sum]; waiting = waiting[1:] {
+		if t := waiting[0]; !seen[t] && t.IsInteger() && !isSize(t) {
+			seen[t] = true
+			waiting = append(waiting, t.Inputs()...)
+		}
+	}
+	return seen[sum]
+}
+
+// isStep reports whether t is about as small as maxStep, by its very term, and isSize whether it
+// is that or about a length. Only elements that take no room can be more than memory holds.
+func isStep(t *flow.Term) bool { return isSmall(t, false) }
+func isSize(t *flow.Term) bool { return isSmall(t, true) }
+
+func isSmall(t *flow.Term, orLength bool) bool {
 	if n, constant := t.Int(); constant {
 		return -maxStep <= n && n <= maxStep
 	}
@@ -93,9 +109,9 @@ func isStep(t *flow.Term) bool {
 	case t.Op == flow.Convert:
 		return t.Args[0].IsInteger() && t.Args[0].Bits() <= 16
 	case t.Op == flow.Binary && t.Aux == token.REM:
-		return isStep(t.Args[1])
+		return isSmall(t.Args[1], orLength)
 	case t.Op == flow.Binary && (t.Aux == token.ADD || t.Aux == token.SUB):
-		return t.Args[1].Op == flow.Const && isStep(t.Args[1]) && isStep(t.Args[0])
+		return t.Args[1].Op == flow.Const && isStep(t.Args[1]) && isSmall(t.Args[0], orLength)
 	}
-	return t.Op == flow.Len || t.Op == flow.Cap
+	return orLength && (t.Op == flow.Len || t.Op == flow.Cap) && !t.Args[0].HasEmptyElements()
 }

@@ -20,13 +20,17 @@ import (
 )
 
 // A Scope says which b-threads are proved.
-type Scope int
+type Scope struct {
+	// Uncalled adds those of the functions that nothing calls, in the topmost packages.
+	Uncalled bool
+	// Skips, if not nil, tells the tests, benchmarks and examples that do not run.
+	Skips func(name string) bool
+}
 
-const (
-	// Binary is those that main or the tests can make.
-	Binary Scope = iota
-	// Everything is also those of the functions that nothing calls, in the topmost packages.
-	Everything
+// Binary is the b-threads that main or the tests can make, and Everything is all.
+var (
+	Binary     = Scope{}
+	Everything = Scope{Uncalled: true}
 )
 
 // maxRounds is how often the program is loaded, each time with the source of more packages.
@@ -97,7 +101,9 @@ type prover struct {
 	sets    *pointsto.Analysis
 	units   map[*pointsto.Frame]*unit
 	threads []*threadProof // by ID
-	wanted  []string       // the packages whose source would help
+	called  int            // so many of the threads come of main or the tests
+	races   []pointsto.Race
+	wanted  []string // the packages whose source would help
 
 	background     map[*pointsto.Cell]bool // that goroutines and callbacks write
 	threadsWriting map[*pointsto.Cell][]*pointsto.Thread
@@ -108,12 +114,14 @@ type prover struct {
 func (p *prover) enter(scope Scope) error {
 	for _, root := range p.sets.Program.Roots {
 		for _, name := range slices.Sorted(maps.Keys(root.SSA.Members)) {
-			if fn, ok := root.SSA.Members[name].(*ssa.Function); ok && p.isStart(fn) {
+			if fn, ok := root.SSA.Members[name].(*ssa.Function); ok && p.isStart(fn) && (scope.Skips == nil || !scope.Skips(name)) {
 				p.sets.Enter(fn)
 			}
 		}
 	}
-	if err := p.sets.Solve(p.ctx); err != nil || scope == Binary {
+	err := p.sets.Solve(p.ctx)
+	p.called = len(p.sets.Threads)
+	if err != nil || !scope.Uncalled {
 		return err
 	}
 	for _, fn := range p.declaredInRoots() {
@@ -199,8 +207,11 @@ func isGeneric(fn *ssa.Function) bool {
 // begin notes what the b-threads need to know of one another.
 func (p *prover) begin() {
 	p.background = map[*pointsto.Cell]bool{}
-	for _, write := range p.sets.BackgroundWrites() {
-		p.background[write.Cell] = true
+	p.races = p.sets.Races()
+	for _, race := range p.races {
+		if race.Spares == nil && race.Package == "" {
+			p.background[race.Cell] = true
+		}
 	}
 	p.threadsWriting = map[*pointsto.Cell][]*pointsto.Thread{}
 	p.children = map[*pointsto.Frame][]*pointsto.Thread{}

@@ -37,6 +37,24 @@ func TestEachBThreadIsProvedOnlyIfItIsRight(t *testing.T) {
 	}
 }
 
+func TestTooMuchWorkLeavesOnlyItsOwnBThreadUnproved(t *testing.T) {
+	listing, err := load.List(t.Context(), load.Go{Path: "go"}, false, "./testdata/large")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, _, err := prover.Prove(t.Context(), listing, listing.Binaries()[0], prover.Everything)
+	if err != nil || len(r.Threads) != 2 {
+		t.Fatal(r, err)
+	}
+	large, small := r.Threads[0], r.Threads[1]
+	if messages := messagesOf(large); large.Stops != nil || len(messages) != 1 || !strings.Contains(messages[0], "so much code") {
+		t.Errorf("the large one has %d stops, and %q", len(large.Stops), messages)
+	}
+	if messages := messagesOf(small); len(small.Stops) != 4 || messages != nil {
+		t.Errorf("the small one has %d stops, and %q", len(small.Stops), messages)
+	}
+}
+
 func messagesOf(thread report.Thread) (messages []string) {
 	for _, f := range thread.Findings {
 		messages = append(messages, f.Message)

@@ -12,8 +12,8 @@ import (
 
 // A write is one to memory that its writer does not have to itself.
 type write struct {
-	pointsto.Access
-	// by is nil for a goroutine or a callback.
+	pointsto.Race
+	// by is the b-thread that makes it. If it is nil, the Race says who does.
 	by *threadProof
 }
 
@@ -26,24 +26,22 @@ type writes struct {
 
 func (w *writes) add(accesses []pointsto.Access, by *threadProof) {
 	for _, access := range accesses {
-		list := w.byCell[access.Cell]
-		switch o := access.Cell.Object; {
-		case o.Vague():
-			w.vague = append(w.vague, write{access, by})
-		case !slices.ContainsFunc(list, func(other write) bool { return other.by == by && other.Site == access.Site }):
-			w.byCell[access.Cell] = append(list, write{access, by})
-			if o.Escaped && (by != nil || !isCallbacksOwn(access)) {
-				w.escaped = append(w.escaped, write{access, by})
-			}
+		if !slices.ContainsFunc(w.byCell[access.Cell], func(other write) bool { return other.by == by && other.Site == access.Site }) {
+			w.addOne(write{pointsto.Race{Access: access}, by})
 		}
 	}
 }
 
-// isCallbacksOwn reports whether a callback writes what it has made, as a handler does its reply. That is
-// not taken for a table of the same type which a b-thread has from code with no source.
-func isCallbacksOwn(write pointsto.Access) bool {
-	maker := write.Cell.Object.Frame
-	return write.Frame != nil && maker != nil && maker.Root == write.Frame.Root && maker.Root.Frame.Parent == nil
+func (w *writes) addOne(one write) {
+	o := one.Cell.Object
+	if o.Vague() {
+		w.vague = append(w.vague, one)
+		return
+	}
+	w.byCell[one.Cell] = append(w.byCell[one.Cell], one)
+	if o.Escaped && one.Package == "" {
+		w.escaped = append(w.escaped, one)
+	}
 }
 
 func (w *writes) overlapping(read pointsto.Access) []write {
@@ -57,17 +55,15 @@ func (w *writes) overlapping(read pointsto.Access) []write {
 // checkSharing reports each read that matters, of memory that something writes while b-threads run.
 func (p *prover) checkSharing() {
 	all := &writes{byCell: map[*pointsto.Cell][]write{}}
-	all.add(p.sets.BackgroundWrites(), nil)
+	for _, race := range p.races {
+		all.addOne(write{Race: race})
+	}
 	var offerers []int
 	for _, t := range p.threads {
 		if t.unit == nil {
 			continue
 		}
 		all.add(t.unit.writes, t)
-		for _, predicate := range t.unit.predicates {
-			theirs := p.sets.Footprint(predicate)
-			all.add(slices.DeleteFunc(slices.Clone(theirs.Writes), func(w pointsto.Access) bool { return theirs.Frames[w.Cell.Object.Frame] }), t)
-		}
 		if t.unit.offersForeign {
 			offerers = append(offerers, t.ID)
 		}
@@ -87,8 +83,12 @@ func (t *threadProof) checkReads(all *writes) {
 	}
 	seen := map[conflict]bool{}
 	for _, read := range t.unit.reads {
+		t.wanted = append(t.wanted, t.sets.Lenders(read)...)
 		for _, w := range all.overlapping(read) {
-			if c := (conflict{read.Cell, w.by}); !seen[c] && (w.by != t || !t.unit.given[read.Cell]) {
+			if w.Package != "" {
+				t.wanted = append(t.wanted, w.Package)
+			}
+			if c := (conflict{read.Cell, w.by}); !seen[c] && (w.by != t || !t.unit.given[read.Cell]) && (w.Spares == nil || !w.Spares(t.Thread)) {
 				seen[c] = true
 				t.conflict(read, w)
 			}
@@ -98,7 +98,7 @@ func (t *threadProof) checkReads(all *writes) {
 
 func (t *threadProof) conflict(read pointsto.Access, w write) {
 	readAt := t.where(t.placeOf(read))
-	if w.Frame == nil {
+	if w.by == nil && w.By == pointsto.Unread {
 		message := t.nameOfCell(read) + " is read here, and has been given to code with no source that may write to it at any time; keep a copy of what the b-thread needs"
 		t.add(report.Shared, t.placeOf(read), message, nil, declarationOf(read.Cell))
 		return
@@ -106,14 +106,20 @@ func (t *threadProof) conflict(read pointsto.Access, w write) {
 	name, message := t.nameOfCell(w.Access), ""
 	var with []int
 	switch {
+	case w.By == pointsto.ParallelTest:
+		message = "%s is written here by a parallel test, and read at %s during a check that may run beside it; give each test its own"
+	case w.By == pointsto.Starter:
+		message = "%s is written here after a goroutine that makes a check has been started, and read at %s during a check; write it before, or give that a copy"
 	case t.Observes:
 		message = "%s is written here during the check, and read at %s by a function that the checker asks; " + observerAdvice
 	case w.by == nil:
 		message = "%s is written here by a goroutine or a callback, and read by the b-thread at %s; send it in as an event"
 	case w.by != t:
 		message = "%s is written here by " + w.by.String() + ", and read by this one at %s; send it in an event"
-		with = []int{w.by.ID}
-	case w.Frame.Root.Kind == pointsto.Callee:
+		if !t.sets.Schedule().MayMeet(w.by.Thread, t.Thread) {
+			with = []int{w.by.ID}
+		}
+	case w.Frame.Root.Kind == pointsto.Callee && w.Frame.Root.Frame.Parent != nil:
 		message = "%s is written here by a predicate, which must change nothing, and is read at %s"
 	case t.sets.Footprint(t.Frame).Frames[w.Cell.Object.Frame]:
 		message = "%s is used here and at %s, and is also written by a spawned b-thread, a predicate or a goroutine; give that a copy"

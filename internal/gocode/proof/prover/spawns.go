@@ -25,9 +25,9 @@ func (p *prover) reviewSpawns(u *unit) (shared []pointsto.Access) {
 	}
 	writes, uses := u.writesAndAppends(), slices.Concat(u.Events.Uses, u.spawnsAsUses())
 	for _, call := range u.Events.Spawns {
-		spawn := handover{call, map[step]bool{}}
-		given := u.Reach(u.Settle(spawn.Body))
-		for _, child := range spawn.Threads {
+		spawn := handover{call.Point, map[step]bool{}}
+		given := u.Reach(u.Settle(call.Body))
+		for _, child := range call.Threads {
 			if child.Frame == nil {
 				continue
 			}
@@ -114,9 +114,9 @@ func (u *unit) touchedAfter(spawn handover, use *flow.Use, cells []*pointsto.Cel
 	return nil
 }
 
-// A handover is a Spawn, with the steps from which no path is known to lead back to it.
+// A handover is the point of a Spawn, with the steps from which no path is known to lead back to it.
 type handover struct {
-	*flow.Spawn
+	flow.Point
 	seen map[step]bool
 }
 

@@ -4,7 +4,10 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/plait-go/plait/internal/gocode/proof/flow"
+	"github.com/plait-go/plait/internal/gocode/proof/library"
 	"github.com/plait-go/plait/internal/gocode/proof/pointsto"
 )
 
@@ -72,7 +75,8 @@ func (f *family) boxedDeposits() (deposits []deposit) {
 		if value.Op == flow.Update {
 			value = value.Args[2]
 		}
-		if flow.Is[*types.Interface](value) && (use.Cells[0].Many || f.unresolved[f.Class(use.Cells)]) {
+		if flow.Is[*types.Interface](value) && (use.Cells[0].Many || f.unresolved[f.Class(use.Cells)]) &&
+			f.mayBe(value.Cells, value.Type) && !f.isOnlyLabelled(use.Cells) {
 			open(use.Point, value)
 		}
 	}
@@ -82,4 +86,64 @@ func (f *family) boxedDeposits() (deposits []deposit) {
 // isOnlyAnArgument reports whether an address is in a list of arguments that is not appended, as those of Show are not.
 func (f *family) isOnlyAnArgument(address *flow.Term) bool {
 	return flow.InArgumentList(address) && !slices.ContainsFunc(f.Events.Spreads, func(s flow.Spread) bool { return sameObjects(s.Of.Cells, address.Cells) })
+}
+
+// isOnlyLabelled reports whether some arrays, and those that they are appended to, serve only to
+// hand values to Label or Show before any slice of the family changes. They are then no holders.
+func (f *family) isOnlyLabelled(cells []*pointsto.Cell) bool {
+	lists := f.appendedTo(cells)
+	var changes []flow.Point
+	for _, t := range f.appends {
+		changes = append(changes, t.Home)
+	}
+	for _, use := range f.uses {
+		if use.Write && !use.Fills {
+			changes = append(changes, use.Point)
+		}
+	}
+	return !slices.ContainsFunc(f.Events.Uses, func(use *flow.Use) bool {
+		if use.Write || !sameObjects(use.Cells, lists) {
+			return false
+		}
+		return !labelsOrAppends(use.At) || slices.ContainsFunc(changes, func(change flow.Point) bool {
+			return f.touchedAfter(handover{change, map[step]bool{}}, use, lists) != nil
+		})
+	})
+}
+
+// appendedTo returns the cells of some arrays, and of all that an append may copy their elements to.
+func (f *family) appendedTo(cells []*pointsto.Cell) (lists []*pointsto.Cell) {
+	add := func(cells []*pointsto.Cell) {
+		for _, c := range cells {
+			if !slices.Contains(lists, c) {
+				lists = append(lists, c.Object.Cells...)
+			}
+		}
+	}
+	add(cells)
+	for count := 0; count < len(lists); {
+		count = len(lists)
+		for _, s := range f.Events.Spreads {
+			if s.Into != nil && sameObjects(s.Of.Cells, lists) {
+				add(s.Into.Cells)
+			}
+		}
+		for _, t := range f.Events.Appends {
+			if sameObjects(t.Aux.(*flow.Allocation).Base.Cells, lists) {
+				add(t.Cells)
+			}
+		}
+	}
+	return lists
+}
+
+func labelsOrAppends(at flow.Place) bool {
+	site, ok := at.Instr.(ssa.CallInstruction)
+	if !ok {
+		return false
+	}
+	if builtin, ok := site.Common().Value.(*ssa.Builtin); ok {
+		return builtin.Name() == "append"
+	}
+	return !slices.ContainsFunc(at.Frame.Call(site).Targets, func(t *pointsto.Target) bool { return t.Role != library.Label && t.Role != library.Show })
 }

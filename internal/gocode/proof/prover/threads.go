@@ -29,7 +29,7 @@ func (p *prover) newThread(thread *pointsto.Thread) *threadProof {
 	t := &threadProof{prover: p, Thread: thread}
 	t.result.MayBeStateless = thread.MayBeStateless()
 	t.result.Name = nameOf(thread)
-	t.result.Observes = thread.Observes
+	t.result.Observes = thread.Observes && !thread.Prints
 	for _, addition := range thread.Additions {
 		t.result.Additions = append(t.result.Additions, p.stackOfAddition(addition))
 	}
@@ -99,6 +99,13 @@ func (t *threadProof) prove() {
 	if u.control == nil {
 		return
 	}
+	for _, event := range u.Events.Offers {
+		for _, printer := range event.Object.Printers {
+			if !slices.Contains(t.result.Printers, printer.ID) {
+				t.result.Printers = append(t.result.Printers, printer.ID)
+			}
+		}
+	}
 	t.result.Stops = t.proveStops()
 	t.result.LocksThread = u.Events.LocksThread
 	t.checkLocks()
@@ -131,8 +138,30 @@ func (t *threadProof) fault(f flow.Fault) {
 		t.add(report.Chance, f.At, f.What+" decides what "+who+" does; "+advice, nil)
 	case flow.Order:
 		t.add(report.Chance, f.At, f.What+" decides what "+who+" does; range over slices.Sorted(maps.Keys(m))", nil)
+	case flow.Overflow:
+		t.add(report.Chance, f.At, f.What+" decides what "+who+" does if this subtraction overflows; compare with cmp.Compare", nil)
+	case flow.Send:
+		t.addOutput(f, f.What+" may block for ever; give it a select with a default, or start a goroutine with the channel that does nothing but range over it")
+	case flow.Writer:
+		if f.Cause != nil {
+			f.What += " (" + f.Cause.Name() + " at " + t.short(f.Cause.Pos()) + ")"
+		}
+		t.addOutput(f, f.What+" may panic or block for ever; write to a file or a buffer, or say why it cannot with //plait:assume")
 	default:
 		t.add(report.Unfollowed, f.At, "the proof cannot follow "+f.What+"; keep it out of "+who+", or say why it is harmless with //plait:assume", nil)
+	}
+}
+
+// addOutput notes output that may not return. Where that goes is not known if nothing calls the function that is given it.
+func (t *threadProof) addOutput(f flow.Fault, message string) {
+	var origins []token.Pos
+	if f.Cause != nil {
+		origins = append(origins, f.Cause.Pos())
+	}
+	added := len(t.result.Findings)
+	t.add(report.Chance, f.At, message, nil, origins...)
+	if added < len(t.result.Findings) && f.Outside && t.ID >= t.called {
+		t.result.Findings[added].Advisory = true
 	}
 }
 
@@ -144,7 +173,7 @@ func (t *threadProof) checkLocks() {
 		if held, known := t.unit.Settle(stop.HoldsThread).Bool(); held || !known {
 			t.add(report.Locked, stop.Place(), "runtime.LockOSThread is held across this Sync, which would end the process; unlock it first", nil)
 		}
-		if held, known := t.unit.Settle(stop.HoldsLock).Bool(); held || !known {
+		if t.unit.mayHold(stop.HoldsLock, stop.Block) {
 			t.add(report.Locked, stop.Place(), "a mutex is held across this Sync; unlock it first", nil)
 		}
 	}
@@ -194,7 +223,7 @@ func (t *threadProof) finding(category string, at token.Pos, message string, fix
 		f.Assumption = t.describe(d)
 	}
 	// What a body is given is not known if nothing adds it.
-	f.Advisory = len(t.Additions) == 0 && (category == report.Shared || category == report.Unfollowed)
+	f.Advisory = t.Prints || len(t.Additions) == 0 && (category == report.Shared || category == report.Unfollowed)
 	return f
 }
 

@@ -28,6 +28,10 @@ type unit struct {
 
 	summary flow.Summary
 	exposure
+	// filledInTurn has the step of each column that a range over a map fills place by place.
+	filledInTurn map[*flow.Term]*flow.Term
+	// differences are the subtractions in comparators that the order of a map is lost by.
+	differences []flow.Place
 	// late are the writes to what a child reads, after it has been spawned.
 	late []lateWrite
 }
@@ -56,7 +60,7 @@ func (p *prover) unit(f *pointsto.Frame, isBody bool) *unit {
 	}
 	p.units[f] = nil
 	config := flow.Config{
-		Sets: p.sets, Top: f, IsBody: isBody, Summarise: p.summarise,
+		Sets: p.sets, Top: f, IsBody: isBody, Summarise: p.summarise, Drained: p.drained,
 		Volatile: p.volatileIn(f), Aliased: map[*pointsto.Object]bool{}, SeesCapacity: map[flow.Place]bool{},
 	}
 	if isBody {
@@ -67,6 +71,7 @@ func (p *prover) unit(f *pointsto.Frame, isBody bool) *unit {
 		u = &unit{summary: *p.worstCase(f)}
 		u.summary.Faults = []flow.Fault{{Kind: flow.Unfollowed, What: cmp.Or(what, tooMuchCode), At: flow.Place{Frame: f}}}
 		u.writes = slices.Concat(p.sets.Footprint(f).Writes, p.sets.Footprint(f).Appends)
+		u.summary.Writes = u.writes
 	}
 	p.units[f] = u
 	return u
@@ -111,6 +116,7 @@ func contain(work func()) (what string) {
 func newUnit(g *flow.Graph) *unit {
 	u := &unit{control: newControl(g), unresolved: map[*flow.Variable]bool{}, families: map[*flow.Variable]*family{}}
 	u.domains = map[*flow.Term][]*flow.Term{}
+	u.filledInTurn = map[*flow.Term]*flow.Term{}
 	u.ahead = map[flow.Point][]bool{}
 	u.relevant = relevance(u.control)
 	for _, t := range u.relevant.terms {
@@ -132,7 +138,7 @@ func (p *prover) summarise(f *pointsto.Frame, isBody bool) *flow.Summary {
 // of the function are found in the activation that is inlined.
 func (p *prover) worstCase(f *pointsto.Frame) *flow.Summary {
 	footprint := p.sets.Footprint(f)
-	s := &flow.Summary{Reads: footprint.Reads, Panics: true, TellsAddresses: true}
+	s := &flow.Summary{Reads: footprint.Reads, Writes: footprint.Overwrites(), Panics: true, Stalls: true, TellsAddresses: true}
 	for _, t := range p.children[f] {
 		if t.Frame != nil && t.Frame != f {
 			s.Reads = slices.Concat(s.Reads, p.sets.Footprint(t.Frame).Reads)
@@ -150,8 +156,12 @@ func (u *unit) sumUp() {
 	s.Wanted = u.Events.Wanted
 	s.ForeignCalls = u.Events.ForeignCalls
 	for _, mishap := range u.Events.Faults {
-		s.Faults = append(s.Faults, mishap.Fault)
+		if mishap.Kind != flow.Relock || !u.impossible(u.factsAt(mishap.Block)) {
+			s.Faults = append(s.Faults, mishap.Fault)
+		}
 	}
+	s.Faults = append(s.Faults, u.copiedBuilders()...)
+	s.Locks = u.Events.Locks
 	for _, t := range u.relevant.terms {
 		u.sumUpTerm(t)
 	}
@@ -167,19 +177,34 @@ func (u *unit) sumUp() {
 			s.Chances = append(s.Chances, flow.Fault{Kind: flow.Order, What: "the order of a map", At: loop.At})
 		}
 	}
-	s.Panics = s.Panics || u.Irreducible != nil || slices.ContainsFunc(u.Loops, func(l *flow.Loop) bool { return u.counter(l) == nil })
+	for _, at := range u.differences {
+		s.Chances = append(s.Chances, flow.Fault{Kind: flow.Overflow, What: "the order of a map", At: at})
+	}
+	s.Stalls = u.Events.Stalls || u.Irreducible != nil || slices.ContainsFunc(u.Loops, func(l *flow.Loop) bool { return u.counter(l) == nil })
+	s.Panics = s.Panics || s.Stalls
 	s.Comparator = u.comparator()
 	u.writes = slices.Concat(u.writes, u.outsideAppends())
-	for _, write := range u.Footprint.Writes {
+	for _, write := range slices.Concat(u.Footprint.Writes, u.Events.Writes) {
 		if !u.Owns(write.Cell) || u.Given[write.Cell.Object] {
 			u.writes = append(u.writes, write)
 		}
 	}
+	u.writes = withoutRepeats(u.writes)
+	s.Writes = u.writes
 	for _, access := range u.Footprint.Appends {
 		if !u.Footprint.Frames[access.Cell.Object.Frame] || u.Top.Shared {
 			s.Appends = append(s.Appends, access.Cell)
 		}
 	}
+}
+
+func withoutRepeats(accesses []pointsto.Access) []pointsto.Access {
+	seen := map[pointsto.Access]bool{}
+	return slices.DeleteFunc(accesses, func(access pointsto.Access) bool {
+		repeated := seen[access]
+		seen[access] = true
+		return repeated
+	})
 }
 
 func (u *unit) sumUpTerm(t *flow.Term) {

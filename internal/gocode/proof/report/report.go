@@ -37,6 +37,9 @@ type Thread struct {
 	// Its Additions are the calls that are given it.
 	Observes bool `json:",omitempty"`
 
+	// Printers are the threads that stand for the String methods, and the like, of the events in its clauses.
+	Printers []int `json:",omitempty"`
+
 	Stops []Stop `json:",omitempty"`
 	// Findings are those that do not depend on what is merged.
 	Findings []Finding `json:",omitempty"`

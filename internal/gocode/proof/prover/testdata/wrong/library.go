@@ -1,9 +1,11 @@
 package wrong
 
 import (
+	"bufio"
 	"log"
 	"log/slog"
 	"math/rand"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -67,9 +69,87 @@ func panicsAndHangs(p *bp.Program) {
 	}))
 	p.Add("one of two mutexes stays locked", counting(func(int) { a.Lock(); b.Lock(); b.Unlock() }))
 	p.Add("the wrong mutex of an array", counting(func(n int) { each[0].Lock(); each[min(n, 7)/7&1].Unlock() }))
+	p.Add("right: mutexes that are unlocked out of order", counting(func(n int) {
+		a.Lock()
+		b.Lock()
+		a.Unlock()
+		logger.Print(n)
+		b.Unlock()
+	}))
+	p.Add("right: a mutex that is locked on a condition", counting(func(n int) {
+		if n%2 == 0 {
+			a.Lock()
+		}
+		logger.Print(n)
+		if n%2 == 0 {
+			a.Unlock()
+		}
+	}))
+	p.Add("right: a mutex whose Unlock is deferred on a condition", counting(func(n int) {
+		if n > 3 {
+			a.Lock()
+			defer a.Unlock()
+		}
+		logger.Print(n)
+	}))
+	p.Add("a mutex that is unlocked on another condition", counting(func(n int) {
+		if n > 3 {
+			a.Lock()
+		}
+		if n > 4 {
+			a.Unlock()
+		}
+	}))
+	p.Add("a mutex that is unlocked in the next round", func(t *bp.Thread) {
+		for n := 0; n < 9; n++ {
+			if n%2 == 0 {
+				a.Lock()
+			} else {
+				a.Unlock()
+			}
+			key(t)
+		}
+	})
+	p.Add("a copy of a builder", func(t *bp.Thread) {
+		var text strings.Builder
+		text.WriteString("a")
+		counting(func(n int) {
+			if n == 7 {
+				other := text
+				other.WriteString("b")
+			}
+		})(t)
+	})
+	p.Add("right: a builder in a struct that is made by a function", func(t *bp.Thread) {
+		notes := newNotes()
+		counting(func(int) { notes.text.WriteString("a") })(t)
+	})
+	p.Add("right: a scanner of a string", func(t *bp.Thread) {
+		words := bufio.NewScanner(strings.NewReader("a b"))
+		words.Split(bufio.ScanWords)
+		for words.Scan() {
+			t.Sync(bp.Request(words.Text()))
+		}
+	})
+	p.Add("the place of a scanner", func(t *bp.Thread) {
+		for lines := bufio.NewScanner(strings.NewReader("a\na\nb")); lines.Scan(); {
+			t.Label(lines.Text())
+			key(t)
+		}
+	})
+	p.Add("a scanner of a file", func(t *bp.Thread) { bad(t, bufio.NewScanner(os.Stdin).Scan()) })
+	outside := bufio.NewScanner(strings.NewReader("a"))
+	p.Add("a scanner that is made outside", func(t *bp.Thread) { bad(t, outside.Scan()) })
 	p.Add("a shuffle", func(t *bp.Thread) {
 		s := []int{1, 2}
 		rand.Shuffle(2, func(i, j int) { s[i], s[j] = s[j], s[i] })
 		t.Sync(bp.Request(s[0]))
 	})
 }
+
+type notes struct {
+	title string
+	text  strings.Builder
+}
+
+func newNotes() notes { return notes{title: "notes"} }

@@ -22,6 +22,13 @@ func overflows(p *bp.Program) {
 			_ = slots[n%3]
 		}
 	}, bp.Stateless())
+	huge := make([]struct{}, math.MaxInt/1000)
+	p.Add("a counter moves by a length", func(t *bp.Thread) {
+		for n := 0; ; n += len(huge) {
+			key(t)
+			_ = slots[n%3]
+		}
+	}, bp.Stateless())
 	p.Add("right: a counter starts low", func(t *bp.Thread) {
 		for n := 5; ; n += 2 {
 			key(t)

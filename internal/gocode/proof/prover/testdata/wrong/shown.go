@@ -22,6 +22,8 @@ func isLate[T any]() func() bool {
 	}
 }
 
+func isZero[T comparable](x T) bool { return x == *new(T) }
+
 func shown(p *bp.Program) {
 	p.Add("one method of two receivers", func(t *bp.Thread) {
 		for test := dial(1).High; ; test = dial(2).High {
@@ -46,6 +48,53 @@ func shown(p *bp.Program) {
 			t.Label(test)
 			key(t)
 			bad(t, test())
+		}
+	})
+	p.Add("right: one instance of a generic function", func(t *bp.Thread) {
+		for test := isZero[int]; ; test = func(int) bool { return false } {
+			t.Label(test)
+			bad(t, test(key(t)))
+		}
+	})
+	p.Add("pointers to arrays that overlap", func(t *bp.Thread) {
+		all := make([]int, 4)
+		for first, second := (*[2]int)(all), (*[2]int)(all[2:]); ; second = (*[2]int)(all[1:]) {
+			t.Label(first, second)
+			key(t)
+			first[1] = 1
+			bad(t, second[0] == 1)
+			first[1] = 0
+		}
+	})
+	p.Add("right: a slice in a list of any values", func(t *bp.Thread) {
+		for keys, n := []int{}, 0; ; n = 1 - n {
+			state := []any{keys, n}
+			t.Label(state...)
+			if keys = append(keys, key(t)); len(keys) > 2 {
+				keys = keys[1:]
+			}
+			bad(t, keys[0] == n)
+		}
+	})
+	p.Add("right: slices that are appended to a list of any values", func(t *bp.Thread) {
+		for queues := [2][]int{}; ; {
+			var state []any
+			state = append(state, queues[0], queues[1])
+			t.Label(state...)
+			if k := key(t) % 2; len(queues[k]) < 2 {
+				queues[k] = append(queues[k], k)
+			}
+		}
+	})
+	p.Add("right: a stack of any values", func(t *bp.Thread) {
+		for stack := []any{}; ; {
+			t.Label(stack)
+			if k := key(t); len(stack) < 2 {
+				stack = append(stack, []int{k})
+			} else {
+				bad(t, stack[1].([]int)[0] == k)
+				stack = stack[:1]
+			}
 		}
 	})
 	p.Add("an address, by a format that is no constant", func(t *bp.Thread) {

@@ -23,9 +23,48 @@ func sorts(p *bp.Program) {
 	}
 	p.Add("right: sorted field by field", first(func(a, b seat) int {
 		if a.row != b.row {
-			return b.row - a.row
+			return cmp.Compare(b.row, a.row)
 		}
 		return strings.Compare(a.name, b.name)
+	}))
+	p.Add("sorted by a difference that may overflow", first(func(a, b seat) int { return cmp.Or(a.row-b.row, strings.Compare(a.name, b.name)) }))
+	p.Add("right: sorted by a difference of lengths", first(func(a, b seat) int {
+		return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.row, b.row), strings.Compare(a.name, b.name))
+	}))
+	names := map[string]int{"a": 1, "b": 2}
+	inTurn := func() []string {
+		list, i := make([]string, len(names)), 0
+		for name := range names {
+			list[i] = name
+			i++
+		}
+		return list
+	}
+	p.Add("right: keys that are stored in turn, and sorted", func(t *bp.Thread) {
+		list := inTurn()
+		sort.Strings(list)
+		t.Sync(bp.Request(list[0]))
+	})
+	p.Add("keys that are stored in turn", func(t *bp.Thread) { t.Sync(bp.Request(inTurn()[0])) })
+	p.Add("keys that are stored in turn, and sorted in part", func(t *bp.Thread) {
+		list := inTurn()
+		sort.Strings(list[:1])
+		t.Sync(bp.Request(list[0]))
+	})
+	each := func(list func() []string) func(*bp.Thread) {
+		return func(t *bp.Thread) {
+			for _, name := range list() {
+				t.Label(name)
+				key(t)
+			}
+		}
+	}
+	p.Add("right: a sorted key tells its place", each(func() []string { return slices.Sorted(maps.Keys(names)) }))
+	p.Add("a sorted value does not tell its place", each(func() []string { return slices.Sorted(maps.Values(map[int]string{1: "a", 2: "a"})) }))
+	p.Add("a key that is there already does not", each(func() []string {
+		list := slices.AppendSeq([]string{"a"}, maps.Keys(names))
+		slices.Sort(list)
+		return list
 	}))
 	p.Add("right: sorted by value and then by key", first(func(a, b seat) int {
 		return cmp.Or(-cmp.Compare(price[a], price[b]), cmp.Compare(a.name, b.name), cmp.Compare(a.row, b.row))
