@@ -56,7 +56,7 @@ func (b *bench) loadRuns(ctx context.Context, runs []toolchain.Run) (map[string]
 		}
 		before := len(paths)
 		paths = slices.DeleteFunc(paths, func(path string) bool {
-			return strings.Contains(err.Error(), strings.TrimPrefix(path, "copy/")+"/main.go")
+			return strings.Contains(err.Error(), strings.TrimPrefix(path, "copy/")+"/")
 		})
 		if len(paths) == before {
 			return nil, err

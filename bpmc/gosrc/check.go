@@ -30,9 +30,6 @@ func Check(ctx context.Context, entry Entry, opts Options) (*Result, error) {
 	if err := c.check(ctx); err != nil {
 		return nil, err
 	}
-	if err := c.checkBesidePeers(ctx); err != nil {
-		return nil, err
-	}
 	return c.conclude(), nil
 }
 

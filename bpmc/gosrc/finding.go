@@ -38,6 +38,10 @@ func (c *checker) reportFault(r route, fault vm.Fault, kind Kind) {
 	if (kind == Failure || kind == Panic) && c.needsStillClock(r, fault) {
 		return
 	}
+	if (kind == Failure || kind == Panic) && c.repeatsSeed(r) {
+		c.leaveUnseen("two generators with the same random seed are not modelled")
+		return
+	}
 	s := c.replay(before)
 	defer c.machine.Unwatch()
 	outcome := s.step(r.moves[last])
@@ -69,6 +73,36 @@ func (c *checker) needsStillClock(r route, fault vm.Fault) bool {
 		ending, _ := follow()
 		return ending != fault
 	})
+}
+
+// repeatsSeed reports whether a route gives two generators one arbitrary seed, even if no
+// two readings of the clock are equal. Their numbers are drawn apart, which may be its fault.
+func (c *checker) repeatsSeed(r route) (repeats bool) {
+	m := c.machine
+	follow := func() bool {
+		seen := map[vm.Value]bool{}
+		r.start(m, c.booted)
+		for _, move := range r.moves {
+			outcome := r.step(m, move)
+			for _, seed := range outcome.Seeds {
+				if seen[seed] {
+					return true
+				}
+				seen[seed] = true
+			}
+			if outcome.Fault != vm.NoFault {
+				break
+			}
+		}
+		return false
+	}
+	if repeats = follow(); repeats {
+		m.WithCreepingClock(func() bool {
+			repeats = follow()
+			return false
+		})
+	}
+	return repeats
 }
 
 // lostTrack is for a replay that does not end as the search's run did. That is in

@@ -3,29 +3,31 @@ package gosrc
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/plait-go/plait/internal/engine/search"
 	"github.com/plait-go/plait/internal/engine/verdict"
 	"github.com/plait-go/plait/internal/gocode/vm"
 )
 
-// check searches the entry's own schedules. The verdict needs up to three passes:
+// check searches the entry's schedules. The verdict needs up to three passes:
 //
 //  1. the runs with no stall, where every failure counts;
-//  2. if there are timers, the runs with one stall;
+//  2. if there are timers or readings of the clock, the runs with one stall;
 //  3. if goroutines can learn of each other by ways that order nothing, time among
 //     them, a search for the races that those hide.
 //
 // With more stalls, or a clock that creeps, there is often no last state, for a
 // ticker's ticks are counted or a reading of the clock grows older. So wider passes
-// only get a share of work, and the result says how many stalls they got to.
+// only get a share of work, and the result says how many stalls they got to. They come
+// last, after the tests that run in parallel, so that it is they that run out of time.
 func (c *checker) check(ctx context.Context) error {
 	if !c.boot() {
 		return nil
 	}
 	widest, err := c.require(ctx, pass{}, "")
 	work := c.machine.Work() - c.sampled
-	timeOrders := c.machine.Timed()
+	timeOrders := c.machine.Timed() || c.machine.ReadClock()
 	if err == nil && widest.finished && c.mayStall() {
 		widest, err = c.require(ctx, pass{stalls: 1}, ", among the schedules with a stall")
 		timeOrders = widest.limited
@@ -39,7 +41,21 @@ func (c *checker) check(ctx context.Context) error {
 			return err
 		}
 	}
+	uses := c.machine.Uses()
+	if err := c.checkBesidePeers(ctx); err != nil || c.satisfied() {
+		return err
+	}
+	if err := c.searchWider(ctx, widest, work); err != nil || maps.Equal(uses, c.machine.Uses()) {
+		return err
+	}
+	return c.checkBesidePeers(ctx)
+}
+
+func (c *checker) searchWider(ctx context.Context, widest searched, work int) (err error) {
 	if err := c.letClockCreep(ctx, work); err != nil || c.satisfied() {
+		return err
+	}
+	if err := c.varyDurations(ctx, work); err != nil || c.satisfied() {
 		return err
 	}
 	if widest.stalls != 0 {
@@ -58,12 +74,27 @@ func (c *checker) letClockCreep(ctx context.Context, workWithNone int) (err erro
 	if !c.machine.ReadClock() || c.KeepLTS {
 		return nil
 	}
-	states := c.result.States
-	transitions := c.result.Transitions
 	c.machine.WithCreepingClock(func() bool {
-		_, err = c.exhaust(ctx, pass{deadline: c.machine.Work() + max(headStart, workWithNone)})
+		err = c.searchAside(ctx, workWithNone)
 		return false
 	})
+	return err
+}
+
+// varyDurations looks for the failures that need a random duration in the middle of its
+// range. After a stall, which otherwise stands for that, they would be excused.
+func (c *checker) varyDurations(ctx context.Context, workWithNone int) (err error) {
+	if !c.KeepLTS {
+		c.machine.WithVariedDurations(func() { err = c.searchAside(ctx, workWithNone) })
+	}
+	return err
+}
+
+// searchAside spends a share of work on the runs with no stall. Only a finding counts.
+func (c *checker) searchAside(ctx context.Context, workWithNone int) error {
+	states := c.result.States
+	transitions := c.result.Transitions
+	_, err := c.exhaust(ctx, pass{deadline: c.machine.Work() + max(headStart, workWithNone)})
 	if !c.satisfied() {
 		c.result.States = states
 		c.result.Transitions = transitions

@@ -110,6 +110,7 @@ func (c *checker) checkBesideRivals(ctx context.Context, rivals []*ssa.Function)
 func (c *checker) checkBeside(ctx context.Context, peers []*ssa.Function, work int, ignore ...Kind) (*checker, error) {
 	entry := c.entry
 	entry.config.Beside = peers
+	entry.peers = nil
 	opts := c.withoutEvents()
 	opts.Ignore = slices.Concat(opts.Ignore, ignore)
 	joint, err := newChecker(entry, opts)
@@ -143,6 +144,7 @@ func (c *checker) profileOf(ctx context.Context, test *ssa.Function) (profile, e
 	entry := c.entry
 	entry.Name = test.Name()
 	entry.config.Entry = test
+	entry.peers = nil
 	alone, err := newChecker(entry, Options{Workers: c.Workers})
 	if err != nil {
 		return p, err

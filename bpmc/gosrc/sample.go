@@ -62,7 +62,9 @@ func (c *checker) coverage(allWithoutStalls bool) *Coverage {
 	return covered
 }
 
-func (c *checker) mayStall() bool { return c.machine.Timed() && !c.PatientTimers }
+func (c *checker) mayStall() bool {
+	return (c.machine.Timed() || c.machine.ReadClock()) && !c.PatientTimers
+}
 
 // sampleIfDue gives samples two thirds of the work until there have been a
 // thousand schedules, and then a tenth. A program whose schedules are long

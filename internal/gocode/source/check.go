@@ -119,6 +119,11 @@ func (c *checker) check(ctx context.Context, u *unit) {
 	if u.standard && u.treatment != opaque {
 		c.dropFaulty(u)
 	}
+	if !u.standard && len(u.problems) == 0 {
+		for _, file := range u.syntax {
+			evaluateAsCompiler(file, u.types, u.info)
+		}
+	}
 }
 
 // report keeps a type error, unless it only comes of taking code out of the

@@ -132,6 +132,7 @@ func (m *Machine) runAside(init *source.Initialiser) {
 	fn.emitUnwind()
 	aside := m.Fork()
 	aside.onDemand = true
+	aside.phase = min(m.phase, beforeTests)
 	aside.bootWith(fn)
 	if !finished {
 		aside.spoil(init, gap{what: "an initialiser of the standard library that waits, chooses or fails"})
@@ -155,7 +156,7 @@ func (m *Machine) abandonInitialiser(why gap) bool {
 	g.frames = g.frames[:1]
 	g.stack = g.stack[:0]
 	g.atomic = 0
-	g.flags &^= muted
+	g.flags &^= muted | unwatched
 	bottom.pc++
 	m.resume()
 	return true

@@ -1,13 +1,16 @@
 package vm
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // A bubble is the world of a synctest.Test: some goroutines, their channels, and a
 // clock that moves only when all of them are durably blocked, which is to say on
 // something that only the bubble could end. It is an object with these cells.
 const (
-	bubbleNow = iota
-	bubbleWaiting
+	bubbleNow   = iota
+	bubbleJumps // how often its clock has moved, until it is countless
 )
 
 // members returns the goroutines of a bubble, other than the one that is running.
@@ -63,9 +66,26 @@ func (m *Machine) advanceBubble(bubble Ref) bool {
 	}
 	m.lessons.glimpsed = true // time orders nothing, and there are no stalls to show that
 	m.witnessTick(Move{By: by})
-	m.writable(bubble).cells[bubbleNow].N += uint64(by)
+	cells := m.writable(bubble).cells
+	if cells[bubbleJumps] != countless && !m.knows(countsAreExact) {
+		cells[bubbleJumps] = m.tally(Value{N: cells[bubbleJumps].N + 1})
+	}
+	cells[bubbleNow].N += uint64(by)
+	if cells[bubbleJumps] == countless { // so that a loop with a ticker closes into a cycle
+		cells[bubbleNow] = countless
+	}
 	m.runTimers(bubble, by)
 	return true
+}
+
+// timeInBubble returns the cells of a time.Time.
+func timeInBubble(now Value, ago time.Duration, zone Value) [3]Value {
+	const unixToInternal = 62135596800
+	if now == countless {
+		return [3]Value{countless, countless, zone}
+	}
+	when := now.N - uint64(ago)
+	return [3]Value{{N: when % 1e9}, {N: when/1e9 + unixToInternal}, zone}
 }
 
 func (m *Machine) dissolve(bubble Ref) (left int) {

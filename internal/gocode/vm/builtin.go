@@ -40,9 +40,21 @@ func (c *compiler) builtin(name string, result argument, args []argument) code {
 	case "ssa:deferstack":
 		return func(m *Machine) { m.registers[to] = m.deferStack() }
 	case "ssa:wrapnilchk":
-		return func(m *Machine) { m.registers[to] = m.pointer(args[0].at) }
+		return c.receiverCheck(to, args)
 	}
 	return c.unsafeCall(name, to, args)
+}
+
+// receiverCheck is given a pointer, and the names of its type and of a method of the value.
+func (c *compiler) receiverCheck(to operand, args []argument) code {
+	receiver := c.element(args[0].Type)
+	return func(m *Machine) {
+		m.registers[to] = m.get(args[0].at)
+		if m.registers[to].Ref == 0 {
+			_, name, _ := strings.Cut(receiver.String(), ".")
+			panic(runtimeError(fmt.Sprintf("value method %v.%s called using nil *%s pointer", receiver, m.str(m.get(args[2].at)), name)))
+		}
+	}
 }
 
 func (c *compiler) measure(capacity bool, to operand, x argument) code {

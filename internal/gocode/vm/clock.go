@@ -23,6 +23,12 @@ const (
 	year = 365 * 24 * time.Hour
 	// never is a wait that is not meant to end. The clock could not show its end, either.
 	never = 100 * year
+	// longestStall is more than any machine holds a program up. A timer that is set for
+	// next year does not fire between two statements.
+	longestStall = 30 * 24 * time.Hour
+	// readersStall is the length of a stall that is for a goroutine about to read the clock,
+	// and not for a timer. A machine that is short of memory has such stalls.
+	readersStall = 10 * time.Second
 	// spinQuantum is how far the clock moves for a loop that only looks at it.
 	spinQuantum = time.Millisecond
 	// creep is about the least time that a real reading of the clock takes.
@@ -61,6 +67,17 @@ func (m *Machine) StallsLeft() int { return m.stalls }
 
 // canStall reports whether the clock of a bubble, or of none, can move at any moment.
 func (m *Machine) canStall(bubble Ref) bool { return m.stalls != 0 && bubble == 0 }
+
+func (m *Machine) mayStall() {
+	switch {
+	case !m.canStall(m.g.bubble) || m.g.flags&muted != 0:
+	case m.current().readsClock && !m.first: // it must rest here even if it is alone
+		m.holdIfAtomic()
+		m.suspend()
+	default:
+		m.turn(1, timed)
+	}
+}
 
 func (im *image) bufferedTimers() bool { return im.Settings["asynctimerchan"] == "1" }
 
@@ -170,6 +187,9 @@ func (m *Machine) disarm(channel Ref, keep bool) bool {
 	m.witnessOperation("", channel)
 	active := m.armed(channel)
 	m.write(m.timerOf(channel), timerRemaining, []Value{{}, {}})
+	if !active && m.object(channel).shared { // somebody may have stopped it, or received the time
+		m.lessons.glimpsed = true
+	}
 	if keep {
 		for slot, g := range m.goroutines {
 			if active && g != nil && g != m.g && slices.Contains(m.awaited(g), channel) {
@@ -181,9 +201,6 @@ func (m *Machine) disarm(channel Ref, keep bool) bool {
 	if cells := m.object(channel).cells; cells[channelLength].N > 0 && !m.bufferedTimers() {
 		m.dropValue(channel, len(cells)-channelHeader)
 		return true
-	}
-	if !active && m.object(channel).shared { // somebody may have received the time
-		m.lessons.glimpsed = true
 	}
 	return active
 }
@@ -197,9 +214,7 @@ func (m *Machine) fire(timer Ref, ago time.Duration) {
 	}
 	var t [3]Value // a time.Time, as its model has it
 	if bubble := m.object(channel).cells[channelBubble].Ref; bubble != 0 {
-		const unixToInternal = 62135596800
-		when := m.object(bubble).cells[bubbleNow].N - uint64(ago)
-		t = [3]Value{{N: when % 1e9}, {N: when/1e9 + unixToInternal}, cells[timerZone]}
+		t = timeInBubble(m.object(bubble).cells[bubbleNow], ago, cells[timerZone])
 	} else if m.knows(ticksAreRead) { // otherwise a time that nobody takes would grow older for ever
 		t = [3]Value{{N: 1 << 63}, m.reading(m.now - int64(ago)), cells[timerZone]}
 	}
@@ -315,7 +330,8 @@ func (m *Machine) IdleMove(how Idleness) (Move, bool) {
 }
 
 // StallMoves returns the stalls that the state has, whatever the limit. With no
-// limit, one to the first deadline is enough, for more can follow.
+// limit, one to the first deadline is enough, for more can follow; and there is none for
+// those who only read the clock, for a reading would grow older without end.
 func (m *Machine) StallMoves() (moves []Move) {
 	if m.isOver() || m.exclusive != 0 || m.urgent.rank != 0 {
 		return nil
@@ -324,12 +340,28 @@ func (m *Machine) StallMoves() (moves []Move) {
 		if m.knows(clockIsAbsolute) && time.Duration(m.now-clockEpoch)+by > never {
 			break
 		}
+		if by > longestStall {
+			m.Assume("no stall lasts more than 30 days")
+			break
+		}
 		moves = append(moves, Move{Slot: Clock, Tick: Stalls, By: by})
 		if m.stalls == AnyStalls {
 			break
 		}
 	}
+	if m.stalls != AnyStalls && slices.ContainsFunc(m.goroutines, isAboutToReadClock) {
+		m.Assume("a stall that ends at no timer lasts at most 10 seconds")
+		moves = append(moves, Move{Slot: Clock, Tick: Stalls, By: readersStall})
+	}
 	return moves
+}
+
+func isAboutToReadClock(g *goroutine) bool {
+	if g == nil {
+		return false
+	}
+	in, _ := g.resting()
+	return in.readsClock
 }
 
 func (m *Machine) tick(move Move) {
@@ -356,6 +388,7 @@ func (m *Machine) tick(move Move) {
 		m.outcome.Fault = OutOfTime
 		return
 	}
+	m.lessons.glimpsed = m.lessons.glimpsed || move.By > longestStall // no stall shows that this orders nothing
 	// No timer is ever quite on time, and so a sleep lasts a little longer than it asks.
 	m.now += int64(move.By) + 1
 	m.runTimers(0, move.By)

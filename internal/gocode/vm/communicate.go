@@ -161,12 +161,12 @@ func (m *Machine) restsAt(g *goroutine, channel Ref, send bool) bool {
 
 // noteRivals looks for a second goroutine at the same end of a buffer. The memory
 // model does not order the two, but the later one can tell that it is later. Not so
-// with one place in the buffer (see closeMark), where each send or receive waits for
+// with values of no size (see closeMark), where each send or receive is ordered after
 // the one before, unless a default or a close cuts the wait short.
 func (m *Machine) noteRivals(op *communication, c commCase, channel Ref) {
 	o := m.object(channel)
 	closable := m.sites[o.site].mutable&cellMask(channelClosed, 1) != 0 || m.Unreduced || m.isClosed(channel)
-	tells := o.cells[channelCapacity].N > 1 && c.size > 0 || !c.send && closable || !op.blocking
+	tells := c.size > 0 || !c.send && closable || !op.blocking
 	for _, other := range m.goroutines {
 		if other != nil && other != m.g && m.restsAt(other, channel, c.send) {
 			in, _ := other.resting()
@@ -203,7 +203,7 @@ func (m *Machine) enqueue(c commCase) {
 	if m.isClosed(ref) {
 		panic(runtimeError("send on closed channel"))
 	}
-	m.passPlace(ref, int(m.object(ref).cells[channelLength].N)*min(1, c.size))
+	m.passPlace(ref, int(m.object(ref).cells[channelLength].N)*min(1, c.size), c.size)
 	m.pushValue(ref, m.cells(c.value, c.size))
 }
 
@@ -229,7 +229,7 @@ func (m *Machine) dequeue(c commCase) bool {
 		m.outcome.ReadClock = true
 	}
 	copy(result, cells[channelHeader:])
-	m.passPlace(ref, 0)
+	m.passPlace(ref, 0, c.size)
 	if c.size > 0 {
 		m.turnBuffer(ref, int(cells[channelCapacity].N))
 	}

@@ -59,6 +59,8 @@ type instruction struct {
 	reader  bool // of a wait forGate: it is for a read lock; see parked.go
 	revives bool // of a wait forGarbage: the finalizer is given the object
 
+	readsClock bool // it lets time pass, ahead of a reading
+
 	racy, polling bool // see knowledge.go
 }
 
@@ -226,6 +228,9 @@ func (c *compiler) translate(source ssa.Instruction) code {
 func (c *compiler) expression(source ssa.Value, to operand) code {
 	switch in := source.(type) {
 	case *ssa.BinOp:
+		if c.isCounter(in) {
+			return c.count(in, to)
+		}
 		return c.binary(in.Op, to, c.arg(in.X), c.arg(in.Y))
 	case *ssa.UnOp:
 		return c.unary(in, to)

@@ -129,8 +129,13 @@ func (c *compiler) makeInterface(in *ssa.MakeInterface, to operand) code {
 func (c *compiler) typeAssert(in *ssa.TypeAssert, to operand) code {
 	x := c.arg(in.X)
 	wanted := c.typeOf(in.AssertedType)
+	name := wanted.String()
+	asksForError := name == "*runtime.TypeAssertionError" || name == "*runtime.PanicNilError"
 	return func(m *Machine) {
 		v := m.get(x.at)
+		if asksForError && v.Aux == m.runtimeErrorType().number {
+			panic(unsupported("whether a run-time error is a " + name))
+		}
 		ok := v.Aux == wanted.number || wanted.kind == reflect.Interface && m.satisfies(m.types[v.Aux], wanted)
 		switch {
 		case ok && wanted.kind == reflect.Interface:
@@ -172,6 +177,17 @@ func failedAssertion(declared, actual, wanted *Type) runtimeError {
 	case isInterface:
 		missing, _ := types.MissingMethod(actual.source, methods, true)
 		return runtimeError(fmt.Sprintf(prefix+"%v is not %v: missing method %s", actual, wanted, missing.Name()))
+	case actual.String() == wanted.String():
+		return runtimeError(fmt.Sprintf(prefix+"%v is %v, not %v (types from different %s)", declared, actual, wanted, apart(actual, wanted)))
 	}
 	return runtimeError(fmt.Sprintf(prefix+"%v is %v, not %v", declared, actual, wanted))
+}
+
+// apart says what tells two types of one name apart.
+func apart(a, b *Type) string {
+	x, named := a.source.(*types.Named)
+	if y, ok := b.source.(*types.Named); ok && named && x.Obj().Pkg() != y.Obj().Pkg() {
+		return "packages"
+	}
+	return "scopes"
 }

@@ -145,7 +145,7 @@ func (p primitiveCall) typeQuery() code {
 		return number(func(m *Machine) int { return len(subject(m).fields) })
 	case "FieldType":
 		return p.givesType(func(m *Machine) *Type {
-			return subject(m).fields[m.checkedIndex(p.arg(m, 1), len(subject(m).fields))].Type
+			return subject(m).fields[m.checkedIndex(p.args[1], len(subject(m).fields))].Type
 		})
 	case "FieldOf":
 		return p.givesAll(func(m *Machine) []Value {

@@ -9,6 +9,15 @@ func (c *compiler) equality(wanted bool, to operand, x, y argument) code {
 	if x.kind == reflect.Slice || x.kind == reflect.Func || x.kind == reflect.Map { // one of them is nil
 		return func(m *Machine) { m.registers[to] = boolean((m.get(x.at) == m.get(y.at)) == wanted) }
 	}
+	if _, pointer := x.source.Underlying().(*types.Pointer); pointer && c.element(x.Type).size == 0 {
+		return func(m *Machine) {
+			a, b := m.get(x.at), m.get(y.at)
+			if a != b && m.areEmpty(a, b) { // the compiler may or may not work it out beforehand
+				panic(unsupported("whether two variables of size zero have the same address"))
+			}
+			m.registers[to] = boolean((a == b) == wanted)
+		}
+	}
 	isReference := x.kind == reflect.Pointer || x.kind == reflect.Chan
 	simple := isReference || x.isInteger() || x.kind == reflect.String || x.kind == reflect.Bool
 	return func(m *Machine) {
@@ -43,6 +52,10 @@ func (m *Machine) equal(t *Type, a, b []Value) bool {
 		return m.equalInterfaces(a[0], b[0])
 	case reflect.Complex64, reflect.Complex128:
 		return m.complexOf(a) == m.complexOf(b)
+	case reflect.Pointer:
+		return a[0].N == b[0].N && a[0].Ref == b[0].Ref || m.areEmpty(a[0], b[0])
+	case reflect.UnsafePointer:
+		return samePlace(a[0], b[0])
 	}
 	switch {
 	case t.isBasic() && a[0].Ref|b[0].Ref != 0:
@@ -51,6 +64,11 @@ func (m *Machine) equal(t *Type, a, b []Value) bool {
 		return a[0].float() == b[0].float()
 	}
 	return a[0].N == b[0].N && a[0].Ref == b[0].Ref
+}
+
+// areEmpty reports whether two pointers are to variables of size zero, which the runtime puts at one address.
+func (m *Machine) areEmpty(a, b Value) bool {
+	return a.Ref != 0 && b.Ref != 0 && len(m.object(a.Ref).cells)+len(m.object(b.Ref).cells) == 0
 }
 
 func (m *Machine) equalInterfaces(a, b Value) bool {

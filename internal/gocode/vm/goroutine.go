@@ -38,6 +38,7 @@ const (
 	muted
 	_ // Runner
 	ordered
+	unwatched
 	informed // the tracked accesses happen before what it does next
 )
 
@@ -113,6 +114,9 @@ func (m *Machine) spawn(fn *function, args []Value, variables Ref) {
 	m.share([]Value{{Ref: variables}, {Ref: m.g.bubble}})
 	child := m.newGoroutine(slot)
 	child.flags = m.g.flags & (background | informed)
+	if m.g.flags&unwatched != 0 {
+		child.flags &^= informed
+	}
 	child.bubble = m.g.bubble
 	m.enter(child, fn, args, variables)
 	if child.flags&background != 0 && m.phase == beforeTests && !m.fn.trusted {

@@ -47,13 +47,13 @@ type image struct {
 func newImage(program *source.Program, config Config) *image {
 	im := &image{
 		Config: config, program: program, startup: program.Startup(config.Roots),
-		functions: []*function{nil}, types: []*Type{{}}, constants: make([]Value, 1), statics: make([]staticObject, 1),
+		functions: []*function{nil}, types: []*Type{{}}, constants: make([]Value, 1), statics: make([]staticObject, 2),
 		compiled: map[*ssa.Function]*function{}, adapters: map[adapterKey]*function{}, derived: map[derivation]*Type{},
 		globals: map[*ssa.Global]Ref{}, begun: map[*source.Initialiser]bool{}, started: map[*types.Package]bool{},
 	}
 	im.sites = make([]siteFacts, fixedSites)
 	if config.Audible {
-		im.facts = clockIsAbsolute | ticksAreRead
+		im.facts = clockIsAbsolute | ticksAreRead | countsAreExact | durationsAreUsed
 	}
 	return im
 }

@@ -6,8 +6,8 @@ import (
 	"reflect"
 )
 
-// Three kinds of number are not plain: readings of the clock, random numbers and
-// addresses. Each keeps its form through the operations that make sense of it. Any
+// Four kinds of number are not plain: readings of the clock, random numbers, countless ones
+// and addresses. Each keeps its form through the operations that make sense of it. Any
 // other asks for its exact value, which may cost a lesson, a choice or an assumption.
 
 // known returns an integer whose very value is needed.
@@ -26,13 +26,17 @@ func (m *Machine) exact(v Value) Value {
 		return v
 	case v.Ref == instant:
 		return m.absolute(v)
+	case v.Ref == countless.Ref:
+		m.require(countsAreExact)
 	case m.isRandom(v):
 		return m.exactRandom(v)
 	}
 	return m.addressOf(v)
 }
 
-func (m *Machine) isAddress(v Value) bool { return v.Ref != 0 && v.Ref != instant && !m.isRandom(v) }
+func (m *Machine) isAddress(v Value) bool {
+	return v.Ref != 0 && v.Ref != instant && v.Ref != countless.Ref && !m.isRandom(v)
+}
 
 func (m *Machine) inexactArithmetic(op token.Token, t, right *Type, a, b Value) Value {
 	a = m.settled(a)
@@ -43,6 +47,8 @@ func (m *Machine) inexactArithmetic(op token.Token, t, right *Type, a, b Value) 
 		return m.combine(op, t, right, m.plainOrRandom(a), m.plainOrRandom(b))
 	case op == token.ADD && a.Ref == 0 && b.Ref != 0:
 		return m.inexactArithmetic(op, t, right, b, a)
+	case shifts && a.Ref == countless.Ref && b.Ref == 0:
+		return countless
 	case shifts && a.Ref == instant && b.Ref == 0:
 		// Less a date, it is no reading any more, but a duration that depends on the present.
 		if shifted := arithmetic(op, t, right)(m, a, b); !isRemote(shifted) {
@@ -95,7 +101,7 @@ func (m *Machine) inexactLess(t *Type, a, b Value, orEqual bool) bool {
 
 func (m *Machine) inexactEqual(t *Type, a, b Value) bool {
 	if m.isAddress(a) && (m.isAddress(b) || b.Ref == 0 && b.N == 0) || m.isAddress(b) && a.Ref == 0 && a.N == 0 {
-		return a.Ref == b.Ref && a.N == b.N
+		return samePlace(a, b)
 	}
 	a, b = m.comparable(a, b)
 	less := lessIn(t, false)

@@ -38,6 +38,10 @@ const (
 	finalizersAreSet                      // so runtime.GC does something
 	ticksAreRead                          // the time that a timer sends is used
 	gatesAreAccessed                      // a lock or the like is copied or overwritten, which can race with any use
+	countsAreExact                        // a counter is looked at when it has got far
+	durationsAreUsed                      // a random number matters after it has been the duration of a timer
+	durationsVary                         // a random duration is not only its least or its greatest
+	bytesAreLent                          // to a string, by unsafe.String
 )
 
 // lessons are what one machine's steps have shown.
@@ -55,6 +59,7 @@ type lessons struct {
 	glimpsed    bool
 	timed       bool
 	readClock   bool
+	cutDuration bool
 }
 
 func (im *image) newSite() site {
@@ -139,6 +144,7 @@ func (m *Machine) Gather(other *Machine) {
 	mine.restart = mine.restart || theirs.restart
 	mine.glimpsed = mine.glimpsed || theirs.glimpsed
 	mine.readClock = mine.readClock || theirs.readClock
+	mine.cutDuration = mine.cutDuration || theirs.cutDuration
 	mine.timed = mine.timed || theirs.timed
 	*theirs = lessons{}
 }

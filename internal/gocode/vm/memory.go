@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 
 	"golang.org/x/tools/go/ssa"
@@ -60,23 +61,12 @@ func (c *compiler) fieldAddress(in *ssa.FieldAddr, to operand) code {
 	}
 }
 
-func (m *Machine) checkedIndex(index Value, length int) int {
-	i := m.known(index)
-	if i < 0 {
-		panic(runtimeError(fmt.Sprintf("runtime error: index out of range [%d]", i)))
-	}
-	if i >= length {
-		panic(runtimeError(fmt.Sprintf("runtime error: index out of range [%d] with length %d", i, length)))
-	}
-	return i
-}
-
 func (c *compiler) indexAddress(in *ssa.IndexAddr, to operand) code {
-	index := c.arg(in.Index).at
+	index := c.arg(in.Index)
 	whole, size := c.asSlice(c.arg(in.X))
 	return func(m *Machine) {
 		s := whole(m)
-		m.registers[to] = Value{N: uint64(s.offset() + size*m.checkedIndex(m.get(index), s.length())), Ref: s.Ref}
+		m.registers[to] = Value{N: uint64(s.offset() + size*m.checkedIndex(index, s.length())), Ref: s.Ref}
 	}
 }
 
@@ -99,61 +89,12 @@ func (c *compiler) index(to operand, x, index argument) code {
 	if x.kind == reflect.String {
 		return func(m *Machine) {
 			text := m.str(m.get(x.at))
-			m.registers[to] = Value{N: uint64(text[m.checkedIndex(m.get(index.at), len(text))])}
+			m.registers[to] = Value{N: uint64(text[m.checkedIndex(index, len(text))])}
 		}
 	}
 	size := c.element(x.Type).size
 	return func(m *Machine) {
-		copy(m.registers[to:], m.cells(x.at, x.size)[size*m.checkedIndex(m.get(index.at), x.length):][:size])
-	}
-}
-
-// bound compiles one of the indices of a slice expression, which may be missing.
-func (c *compiler) bound(v ssa.Value) func(m *Machine, otherwise int) int {
-	if v == nil {
-		return func(_ *Machine, otherwise int) int { return otherwise }
-	}
-	at := c.arg(v).at
-	return func(m *Machine, _ int) int { return m.known(m.get(at)) }
-}
-
-func checkBounds(low, high, limit, capacity int, measure string) {
-	var problem string
-	switch {
-	case limit < 0 || limit > capacity:
-		problem = fmt.Sprintf("[::%d] with %s %d", limit, measure, capacity)
-	case high < 0 || high > limit:
-		problem = fmt.Sprintf("[:%d] with %s %d", high, measure, limit)
-	case low < 0 || low > high:
-		problem = fmt.Sprintf("[%d:%d]", low, high)
-	default:
-		return
-	}
-	panic(runtimeError("runtime error: slice bounds out of range " + problem))
-}
-
-func (c *compiler) slice(in *ssa.Slice, to operand) code {
-	x := c.arg(in.X)
-	lowOr := c.bound(in.Low)
-	highOr := c.bound(in.High)
-	limitOr := c.bound(in.Max)
-	if x.kind == reflect.String {
-		return func(m *Machine) {
-			text := m.str(m.get(x.at))
-			low := lowOr(m, 0)
-			high := highOr(m, len(text))
-			checkBounds(low, high, len(text), len(text), "length")
-			m.registers[to] = m.text(text[low:high])
-		}
-	}
-	whole, size := c.asSlice(x)
-	return func(m *Machine) {
-		s := whole(m)
-		low := lowOr(m, 0)
-		high := highOr(m, s.length())
-		limit := limitOr(m, s.capacity())
-		checkBounds(low, high, limit, s.capacity(), "capacity")
-		m.registers[to] = slice(s.Ref, s.offset()+low*size, high-low, limit-low)
+		copy(m.registers[to:], m.cells(x.at, x.size)[size*m.checkedIndex(index, x.length):][:size])
 	}
 }
 
@@ -162,7 +103,10 @@ func (c *compiler) makeSlice(in *ssa.MakeSlice, to operand) code {
 	element := c.element(c.typeOf(in.Type()))
 	lengthAt := c.arg(in.Len).at
 	capacityAt := c.arg(in.Cap).at
-	most := maxAddressable / max(1, c.bytes(element))
+	most := math.MaxInt
+	if bytes := c.bytes(element); bytes > 0 {
+		most = maxAddressable / bytes
+	}
 	return func(m *Machine) {
 		length := m.known(m.get(lengthAt))
 		capacity := m.known(m.get(capacityAt))

@@ -120,10 +120,14 @@ func (m *Machine) unwind() {
 	}
 }
 
+func (im *image) runtimeErrorType() *Type {
+	return im.typeOf(im.program.Machine.Type("RuntimeError").Type())
+}
+
 // throw panics with a run-time error.
 func (m *Machine) throw(message string) {
 	value := m.text(message)
-	value.Aux = m.typeOf(m.program.Machine.Type("RuntimeError").Type()).number
+	value.Aux = m.runtimeErrorType().number
 	m.witnessPanic()
 	m.startUnwinding(panicking, value)
 }

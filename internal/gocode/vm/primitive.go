@@ -139,11 +139,8 @@ func (p primitiveCall) clock() code {
 	case "Epoch":
 		return p.gives(func(*Machine) Value { return integer(clockEpoch) })
 	case "MayStall":
-		return func(m *Machine) {
-			if m.canStall(m.g.bubble) && m.g.flags&muted == 0 {
-				m.turn(1, timed)
-			}
-		}
+		p.in.readsClock = p.constants[^p.args[0].at].N != 0
+		return (*Machine).mayStall
 	case "NewTimer":
 		at := p.newSite()
 		return func(m *Machine) {
@@ -191,12 +188,19 @@ func (p primitiveCall) chance() code {
 				m.registers[p.result.at] = integer(way)
 			}
 		}
+	case "Tally":
+		return p.gives(func(m *Machine) Value {
+			if p.arg(m, 1) != integer(1) {
+				return p.arg(m, 0)
+			}
+			return m.tally(p.arg(m, 0))
+		})
 	case "Draw":
 		return p.gives(func(m *Machine) Value { return m.draw(uint64(m.known(p.arg(m, 0)))) })
 	case "Random":
 		return p.gives(func(m *Machine) Value { return boolean(p.args[0].isBasic() && m.isRandom(m.settled(p.arg(m, 0)))) })
 	case "Arbitrary":
-		return p.gives(func(m *Machine) Value { return boolean(m.isArbitrary(p.arg(m, 0))) })
+		return p.gives(func(m *Machine) Value { return boolean(m.takeSeed(p.arg(m, 0))) })
 	case "Extreme":
 		return p.gives(func(m *Machine) Value { return m.extremeOf(p.arg(m, 0)) })
 	case "Fresh":

@@ -76,7 +76,10 @@ func (m *Machine) access(ref Ref, from, n int, how mode) bool {
 	if ref&static != 0 {
 		m.touch(ref, how)
 	}
-	if !m.spawned || m.fn.trusted || !m.isMutable(ref, from, n, how) {
+	if m.knows(bytesAreLent) && how == writes && n > 0 && from < m.lentUpTo(ref) {
+		panic(unsupported("a change of bytes that unsafe.String has made a string of"))
+	}
+	if !m.spawned || m.fn.trusted || m.g.flags&unwatched != 0 || !m.isMutable(ref, from, n, how) {
 		return true
 	}
 	in := m.current()

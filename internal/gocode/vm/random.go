@@ -26,7 +26,7 @@ const (
 	drawLeast = 1 + iota
 	drawStride
 	drawLast
-	drawSplits
+	drawSplits // its Aux says that values were left out; see duration.go
 )
 
 // The operators, beside Go's own.
@@ -62,6 +62,7 @@ type undecided struct {
 	draws   []Ref
 	ways    [][]drawRange
 	sampled bool
+	cut     bool // see duration.go
 }
 
 func splitting(draw Ref, parts ...drawRange) undecided {
@@ -82,7 +83,7 @@ func (m *Machine) narrow(u undecided) {
 		if r.last < enumerable {
 			splits = 0
 		}
-		m.write(draw, drawLeast, []Value{{N: r.least}, {N: r.stride}, {N: r.last}, {N: splits}})
+		m.write(draw, drawLeast, []Value{{N: r.least}, {N: r.stride}, {N: r.last}, {N: splits, Aux: uint32(boolean(u.cut).N)}})
 	}
 	m.pc--
 	m.first = false
@@ -113,6 +114,9 @@ func (m *Machine) settled(v Value) Value {
 	}
 	if m.g.flags&muted != 0 {
 		return m.example(v)
+	}
+	if m.isCut(v) {
+		m.require(durationsAreUsed)
 	}
 	if s := m.spanOf(v, m.rangeOf); s.low == s.high {
 		return s.low
@@ -300,34 +304,4 @@ func (m *Machine) eachOrSome(draw Ref) undecided {
 		parts[i] = whole.only(uint64(i))
 	}
 	return splitting(draw, parts...)
-}
-
-// extremeOf settles a duration, for timers have exact deadlines.
-func (m *Machine) extremeOf(v Value) Value {
-	if v = m.settled(v); !m.isRandom(v) {
-		return v
-	}
-	m.Assume("a random duration is its least or its greatest")
-	u := undecided{draws: m.openDraws(m.termsIn(nil, v)), ways: make([][]drawRange, 2)}
-	for _, draw := range u.draws {
-		whole := m.rangeOf(draw)
-		u.ways[0] = append(u.ways[0], whole.only(0))
-		u.ways[1] = append(u.ways[1], whole.only(whole.last))
-	}
-	panic(u)
-}
-
-// isArbitrary knows a reading of the clock by its value, if it has become plain.
-func (m *Machine) isArbitrary(seed Value) bool {
-	if seed.Ref != 0 {
-		return true
-	}
-	n := int64(seed.N)
-	for _, unit := range []int64{1, 1e3, 1e6, 1e9} {
-		const slack = 1 << 16 // for a worker's number, say, that is added
-		if clockEpoch/unit-slack <= n && n <= m.now/unit+slack {
-			return true
-		}
-	}
-	return m.knows(clockIsAbsolute) && n == m.now%1e9
 }

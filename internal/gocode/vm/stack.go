@@ -153,6 +153,7 @@ func receiverName(t types.Type) string {
 // stacks writes those of the running goroutine and, if all is set, of the others.
 func (m *Machine) stacks(all bool) string {
 	var text strings.Builder
+	m.lessons.glimpsed = m.lessons.glimpsed || all && m.spawned
 	m.writeStack(&text, m.g, "running", "")
 	for slot, g := range m.goroutines {
 		if all && g != nil && g != m.g && !m.dormant(g) {
@@ -183,9 +184,17 @@ func (m *Machine) writeStack(text *strings.Builder, g *goroutine, status, top st
 			name = "panic"
 		}
 		if name != "runtime.Stack" {
-			fmt.Fprintf(text, "%s(...)\n\t%s:%d\n", name, at.Filename, at.Line)
+			fmt.Fprintf(text, "%s(%s)\n\t%s:%d +%#x\n", name, m.argumentsAt(pc), at.Filename, at.Line, uint32(pc))
 		}
 	}
+}
+
+// argumentsAt stands for the arguments in a line of a stack trace.
+func (im *image) argumentsAt(pc uint64) string {
+	if pc != panicCounter && im.functions[pc>>pcBits].parameters == 0 {
+		return ""
+	}
+	return "..."
 }
 
 // waitsInRuntime has the status and the topmost function of a goroutine that is

@@ -55,6 +55,8 @@ type Outcome struct {
 	Pace time.Duration
 	// Sampled says that the ways are a few of many, for a random number has too many values.
 	Sampled bool
+	// Seeds has those that it has given to generators, and that differ from run to run.
+	Seeds []Value
 	// Trackable says that the same Move with Track would follow something.
 	Trackable bool
 	// After a Fault the machine has no state until Undo or Load.

@@ -167,10 +167,24 @@ func (m *Machine) setMarks(ref Ref, marks []int) {
 // a buffer of values with no size is one place.
 const closeMark = -1
 
-// passPlace is the synchronisation of a send or receive with a place in the buffer.
-func (m *Machine) passPlace(channel Ref, place int) {
-	m.inherit(m.g, channel, place)
-	m.publish(m.g, channel, place)
+// passPlace is the synchronisation of a send or receive with a place in the buffer. It
+// leaves there what the goroutine knew before, so one receive is not ordered before the
+// next. All that a timer's channel passes on is the arming.
+func (m *Machine) passPlace(channel Ref, place, size int) {
+	if m.tracked == 0 {
+		return
+	}
+	marked := slices.Contains(m.marksOf(channel), place)
+	switch {
+	case m.timerOf(channel) != 0:
+	case size == 0:
+		m.publish(m.g, channel, place)
+	default:
+		m.overwrite(channel, place)
+	}
+	if marked {
+		m.g.flags |= informed
+	}
 }
 
 // turnBuffer follows a receive, after which the first place is the last.

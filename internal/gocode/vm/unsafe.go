@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"slices"
+
+	"github.com/plait-go/plait/internal/gocode/source"
 )
 
 // Cells are not bytes, so a pointer that has been through unsafe.Pointer can come
@@ -122,8 +125,34 @@ func (m *Machine) fits(t, wanted *Type, room int) bool {
 	return false
 }
 
-// unsafeCall compiles the functions of package unsafe. A string does not share
-// its bytes, which is invisible unless they are changed, and that is forbidden.
+// A string does not share its bytes, which is invisible unless they are changed. So those
+// that unsafe.String has been given get a mark (track.go), on lentMark less their end.
+const lentMark = closeMark - 1
+
+func (m *Machine) lend(s Value) {
+	m.lessons.facts |= bytesAreLent
+	if end := s.offset() + s.length(); end > m.lentUpTo(s.Ref) {
+		marks := slices.DeleteFunc(m.marksOf(s.Ref), func(mark int) bool { return mark < lentMark })
+		m.setMarks(s.Ref, slices.Insert(marks, 0, lentMark-end))
+	}
+}
+
+func (m *Machine) lentUpTo(ref Ref) int {
+	if m.object(ref).marks == 0 {
+		return 0
+	}
+	return max(0, lentMark-m.marksOf(ref)[0])
+}
+
+// samePlace compares two unsafe pointers or addresses.
+func samePlace(a, b Value) bool {
+	if a.Ref == b.Ref && a.Ref != 0 && (a.N|b.N)>>32 != 0 && a.offset() != b.offset() {
+		panic(unsupported("comparing an address to which bytes have been added"))
+	}
+	return a.Ref == b.Ref && a.N == b.N
+}
+
+// unsafeCall compiles the functions of package unsafe.
 func (c *compiler) unsafeCall(name string, to operand, args []argument) code {
 	x := args[0]
 	switch name {
@@ -152,6 +181,9 @@ func (c *compiler) unsafeCall(name string, to operand, args []argument) code {
 		return func(m *Machine) {
 			if s := m.sliceFrom(m.get(x.at), m.get(args[1].at), 1); m.access(s.Ref, s.offset(), s.length(), reads) {
 				m.registers[to] = m.stringOf(m.elements(s, 1), false)
+				if m.fn.origin != source.Standard && s.length() > 0 {
+					m.lend(s)
+				}
 			}
 		}
 	}

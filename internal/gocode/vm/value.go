@@ -17,7 +17,7 @@ import "math"
 // Cells say which of them are references, so the heap is traced without types.
 //
 // A number has a Ref if it is not plain: it is a reading of the clock (clock.go), a
-// random number (random.go) or an address (unsafe.go). See inexact.go.
+// random number (random.go), countless (counter.go) or an address (unsafe.go). See inexact.go.
 type Value struct {
 	N   uint64
 	Ref Ref

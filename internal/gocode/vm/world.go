@@ -102,10 +102,15 @@ func floatBits(t *Type, v Value) Value {
 }
 
 func floatFromBits(t *Type, v Value) Value {
-	if t.kind == reflect.Float32 {
-		return float(float64(math.Float32frombits(uint32(v.N))))
+	if t.kind != reflect.Float32 {
+		return v
 	}
-	return v
+	const quiet = 1 << 22 // which a NaN becomes in a cell, for that holds a float64
+	f := float64(math.Float32frombits(uint32(v.N)))
+	if math.IsNaN(f) && v.N&quiet == 0 {
+		panic(unsupported("a signalling NaN of type float32"))
+	}
+	return float(f)
 }
 
 func overlap(a, b Value, size int) bool {

@@ -111,7 +111,9 @@ func (m *Module) copyRun(stem string, text []byte) (Run, error) {
 	if err := os.MkdirAll(filepath.Join(m.Dir, folder), 0o755); err != nil {
 		return Run{}, err
 	}
-	return Run{name, "copy/" + folder, string(output)}, os.WriteFile(filepath.Join(m.Dir, folder, "main.go"), text, 0o644)
+	// Some look for their file's name on the stack. After an underscore it could name a platform.
+	file := strings.ReplaceAll(filepath.Base(stem), "_", "-") + ".go"
+	return Run{name, "copy/" + folder, string(output)}, os.WriteFile(filepath.Join(m.Dir, folder, file), text, 0o644)
 }
 
 // Expects reports whether the runtime's test expects a goroutine to be blocked in

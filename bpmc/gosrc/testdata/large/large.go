@@ -11,8 +11,7 @@ func Counts() {
 	var n atomic.Int64
 	for range 2 {
 		go func() {
-			for {
-				n.Add(1)
+			for n.Add(1) != 0 {
 			}
 		}()
 	}

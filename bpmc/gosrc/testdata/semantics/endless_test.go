@@ -71,7 +71,7 @@ func TestJanitorIsNeverStopped(*testing.T) { go janitor(nil, func() {}) }
 // want: leak: still runs 10 minutes after
 func TestJanitorCountsItsSweeps(*testing.T) {
 	sweeps := 0
-	go janitor(nil, func() { sweeps++ })
+	go janitor(nil, func() { sweeps = max(0, sweeps+1) })
 }
 
 // want: leak: runs for ever

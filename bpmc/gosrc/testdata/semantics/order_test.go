@@ -243,3 +243,14 @@ func TestLaterPlaceInBufferOrdersNothing(*testing.T) {
 	<-c
 	x++
 }
+
+// want: race
+func TestOneReceiveIsNotBeforeNext(*testing.T) {
+	c := make(chan int, 1)
+	shared := 0
+	go func() { c <- 1; c <- 2 }()
+	go func() { shared = 1; <-c }()
+	if <-c == 2 {
+		shared++
+	}
+}

@@ -106,3 +106,38 @@ func TestSecureTokensDiffer(t *testing.T) {
 		t.Error("the same")
 	}
 }
+
+// want: failure
+func TestDurationIsUsedAfterSleep(t *testing.T) {
+	d := time.Duration(rand.Intn(1000))
+	if time.Sleep(d); d == 501 {
+		t.Error(d)
+	}
+}
+
+// want: failure
+func TestDurationInMiddleOfRange(t *testing.T) {
+	start := time.Now()
+	time.Sleep(randv2.N(time.Second))
+	if time.Since(start).Round(time.Second/2) == time.Second/2 {
+		t.Error("half a second")
+	}
+}
+
+func mixedSeed() int64                { return time.Now().UnixNano() % 1_000_003 }
+func generator(seed int64) *rand.Rand { return rand.New(rand.NewSource(31 * seed)) }
+
+// want: failure
+func TestSeedMadeOfClock(t *testing.T) {
+	if generator(mixedSeed()).Intn(1000) == 7 {
+		t.Error("seven")
+	}
+}
+
+// want: incomplete: the same random seed
+func TestOneRandomSeedTwice(t *testing.T) {
+	seed := time.Now().UnixNano()
+	if rand.New(rand.NewSource(seed)).Intn(2) != rand.New(rand.NewSource(seed)).Intn(2) {
+		t.Error("they differ")
+	}
+}

@@ -291,3 +291,26 @@ func TestParkedReaderBeatsNextWriter(t *testing.T) {
 	}
 	mu.Unlock()
 }
+
+// want: leak
+func TestStallBeforeReadingOfClock(*testing.T) {
+	deadline := time.Now().Add(time.Second)
+	result := make(chan int)
+	go func() { result <- 1 }()
+	if time.Now().Before(deadline) {
+		<-result
+	}
+}
+
+// want: verified: no stall lasts more than 30 days
+func TestNoStallLastsForYear(*testing.T) {
+	time.AfterFunc(365*24*time.Hour, func() { panic("next year") }).Stop()
+}
+
+// want: race
+func TestYearOfSleepOrdersNothing(*testing.T) {
+	shared := 0
+	go func() { shared = 1 }()
+	time.Sleep(365 * 24 * time.Hour)
+	shared++
+}

@@ -6,8 +6,9 @@ func Now() int64
 // Epoch returns the reading with which the clock starts.
 func Epoch() int64
 
-// MayStall lets time pass, if the search explores stalls.
-func MayStall()
+// MayStall lets time pass, if the search explores stalls. It comes before a reading of
+// the clock, or before a timer is armed.
+func MayStall(reading bool)
 
 // NewTimer returns the channel of a timer that is not armed. Its elements are
 // time.Times, and zone is their location.
@@ -26,7 +27,8 @@ func Expire[T any](c chan T) bool
 
 // A Bubble is the world of a synctest.Test. The machine knows its layout.
 type Bubble struct {
-	Now int64
+	Now   int64
+	jumps int
 	// Waiting is set while a goroutine is in synctest.Wait, and Done when the test is over.
 	Waiting, Done bool
 }

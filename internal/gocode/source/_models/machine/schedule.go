@@ -34,6 +34,10 @@ func Release(p *int32)
 // reasoning of Acquire and Release false.
 func Probe()
 
+// Tally returns the sum that a counter has become. If that goes up by 1 and has got far,
+// the machine may keep it without its value.
+func Tally[T any](sum, step T) T
+
 // Choose returns any number from 0 to n-1.
 func Choose(n int) int
 
@@ -69,6 +73,9 @@ const (
 	Runner
 	// Ordered goroutines range over a map in one order only.
 	Ordered
+	// Unwatched goroutines make no accesses that could race, and those that they start
+	// are ordered after nothing.
+	Unwatched
 )
 
 // Has reports whether the goroutine has a flag.

@@ -10,8 +10,11 @@ import (
 )
 
 // environment has what the program has set, as KEY=value, and unset, as KEY.
-// Of any other variable it is assumed that it is not set.
-var environment []string
+// It starts out with the two variables that every process has. Of any other it is
+// assumed that it is not set.
+var environment = []string{firstHome, firstPath}
+
+const firstHome, firstPath = "HOME=/home/user", "PATH=/usr/bin:/bin"
 
 func findVariable(key string) int {
 	return slices.IndexFunc(environment, func(entry string) bool {
@@ -30,6 +33,8 @@ func LookupEnv(key string) (string, bool) {
 	i := findVariable(key)
 	if i < 0 {
 		machine.Assume("$" + key + " is not set")
+	} else if environment[i] == firstHome || environment[i] == firstPath {
+		machine.Assume("$" + key + " is " + environment[i][len(key)+1:])
 	}
 	if i < 0 || environment[i] == key {
 		return "", false
@@ -55,6 +60,9 @@ func Setenv(key, value string) error {
 	if key == "" || bytealg.IndexByteString(key, '=') >= 0 || bytealg.IndexByteString(key+value, 0) >= 0 {
 		return NewSyscallError("setenv", syscall.EINVAL)
 	}
+	if key == "GODEBUG" {
+		machine.Unsupported("a change of GODEBUG")
+	}
 	putVariable(key, key+"="+value)
 	return nil
 }
@@ -70,7 +78,7 @@ func Clearenv() {
 }
 
 func Environ() (list []string) {
-	machine.Assume("the environment has only what the program sets")
+	machine.Assume("the environment has only $HOME, $PATH and what the program sets")
 	machine.Observe(&environment)
 	machine.Inherit(&environment)
 	for _, entry := range environment {
@@ -81,7 +89,7 @@ func Environ() (list []string) {
 	return list
 }
 
-// PeekVariable is for the model of testing. It is Getenv for a variable that could only move a folder.
+// PeekVariable is for models. It is Getenv for a variable that could only move a folder.
 func PeekVariable(key string) string {
 	machine.Observe(&environment)
 	if i := findVariable(key); i >= 0 && environment[i] != key {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"machine"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -84,14 +85,48 @@ func openDir(name string) (*File, error) {
 	return f, err
 }
 
-// locked does an operation on a file that is open.
+// ioSync orders every write before every later read, of whatever file, as in package syscall.
+var ioSync int
+
+// locked does an operation on a file that is open. Those on one File are ordered,
+// for each takes the lock of its descriptor.
 func (f *File) locked(do func() error) error {
 	tree.Lock()
 	defer tree.Unlock()
+	f.synchronise()
+	defer f.synchronise()
 	if f.closed {
 		return ErrClosed
 	}
 	return do()
+}
+
+func (f *File) synchronise() {
+	machine.Inherit(&f.closed)
+	machine.Publish(&f.closed)
+}
+
+// reading is locked for an operation that fills b.
+func (f *File) reading(b []byte, read func() (string, error)) (int, error) {
+	var text string
+	err := f.locked(func() (err error) {
+		if text, err = read(); len(b) > 0 && (err == nil || err == io.EOF) {
+			machine.Inherit(&ioSync)
+		}
+		return err
+	})
+	return copy(b, text), err
+}
+
+// writing is locked for an operation that takes the bytes of b.
+func (f *File) writing(b []byte, write func(string) (int, error)) (n int, err error) {
+	text := string(b)
+	err = f.locked(func() (err error) {
+		machine.Publish(&ioSync)
+		n, err = write(text)
+		return err
+	})
+	return n, err
 }
 
 // onNode is locked for the operations that only a node has.
@@ -135,85 +170,74 @@ func (f *File) Close() error {
 	}))
 }
 
-func (f *File) read(b []byte) (n int, err error) {
-	err = f.locked(func() error {
+func (f *File) read(b []byte) (int, error) {
+	return f.reading(b, func() (string, error) {
 		if f.pipe != nil && f.readable {
-			n, err = f.readPipe(b)
-			return err
+			return f.readPipe(len(b))
 		}
-		n, err = f.readNode(b, f.offset)
-		f.offset += int64(n)
-		return err
+		text, err := f.readNode(len(b), f.offset)
+		f.offset += int64(len(text))
+		return text, err
 	})
-	return n, err
 }
 
-func (f *File) pread(b []byte, offset int64) (n int, err error) {
-	err = f.locked(func() error {
-		n, err = f.readNode(b, offset)
-		return err
-	})
-	return n, err
+func (f *File) pread(b []byte, offset int64) (int, error) {
+	return f.reading(b, func() (string, error) { return f.readNode(len(b), offset) })
 }
 
-func (f *File) readNode(b []byte, offset int64) (int, error) {
+func (f *File) readNode(most int, offset int64) (string, error) {
 	switch {
 	case !f.readable:
-		return 0, syscall.EBADF
+		return "", syscall.EBADF
 	case f.node == nil:
-		return 0, syscall.ESPIPE
-	case len(b) == 0:
-		return 0, nil
+		return "", syscall.ESPIPE
+	case most == 0:
+		return "", nil
 	case f.node.mode.IsDir():
-		return 0, syscall.EISDIR
+		return "", syscall.EISDIR
 	case offset >= int64(len(f.node.content)):
-		return 0, io.EOF
+		return "", io.EOF
 	}
-	return copy(b, f.node.content[offset:]), nil
+	rest := f.node.content[offset:]
+	return rest[:min(most, len(rest))], nil
 }
 
-func (f *File) write(b []byte) (n int, err error) {
+func (f *File) write(b []byte) (int, error) {
 	if f.console != 0 {
 		machine.Print(string(b))
 		return len(b), nil
 	}
-	err = f.locked(func() error {
+	return f.writing(b, func(text string) (int, error) {
 		if f.pipe != nil && f.writable {
-			n, err = f.writePipe(string(b))
-			return err
+			return f.writePipe(text)
 		}
 		if f.appendMode {
 			f.offset = int64(len(f.node.content))
 		}
-		n, err = f.writeNode(b, f.offset)
+		n, err := f.writeNode(text, f.offset)
 		f.offset += int64(n)
-		return err
+		return n, err
 	})
-	return n, err
 }
 
-func (f *File) pwrite(b []byte, offset int64) (n int, err error) {
-	err = f.locked(func() error {
-		n, err = f.writeNode(b, offset)
-		return err
-	})
-	return n, err
+func (f *File) pwrite(b []byte, offset int64) (int, error) {
+	return f.writing(b, func(text string) (int, error) { return f.writeNode(text, offset) })
 }
 
-func (f *File) writeNode(b []byte, offset int64) (int, error) {
+func (f *File) writeNode(text string, offset int64) (int, error) {
 	switch {
 	case !f.writable:
 		return 0, syscall.EBADF
 	case f.node == nil:
 		return 0, syscall.ESPIPE
-	case len(b) == 0 || f.node.mode&ModeDevice != 0:
-		return len(b), nil
+	case text == "" || f.node.mode&ModeDevice != 0:
+		return len(text), nil
 	}
 	n := f.node
-	end := offset + int64(len(b))
+	end := offset + int64(len(text))
 	n.truncate(max(offset, int64(len(n.content))))
-	n.content = n.content[:offset] + string(b) + n.content[min(end, int64(len(n.content))):]
-	return len(b), nil
+	n.content = n.content[:offset] + text + n.content[min(end, int64(len(n.content))):]
+	return len(text), nil
 }
 
 // With no kernel to copy for them, ReadFrom and WriteTo do so themselves.
@@ -294,6 +318,11 @@ func (f *File) readdir(n int, _ readdirMode) (names []string, entries []DirEntry
 		if n > 0 && len(names) == 0 {
 			return io.EOF
 		}
+		if len(names) > 1 && machine.Choose(2) == 1 { // no order is promised
+			slices.Reverse(names)
+			slices.Reverse(entries)
+			slices.Reverse(infos)
+		}
 		return nil
 	})
 	return names, entries, infos, err
@@ -313,21 +342,21 @@ func Pipe() (r, w *File, err error) {
 	return &File{&file{name: "|0", pipe: p, readable: true}}, &File{&file{name: "|1", pipe: p, writable: true}}, nil
 }
 
-func (f *File) readPipe(b []byte) (int, error) {
+func (f *File) readPipe(most int) (string, error) {
 	p := f.pipe
-	for len(b) > 0 && p.content == "" && !p.halfClosed {
+	for most > 0 && p.content == "" && !p.halfClosed {
 		p.changed.Wait()
 	}
 	switch {
 	case f.closed:
-		return 0, ErrClosed
-	case len(b) > 0 && p.content == "":
-		return 0, io.EOF
+		return "", ErrClosed
+	case most > 0 && p.content == "":
+		return "", io.EOF
 	}
-	n := copy(b, p.content)
-	p.content = p.content[n:]
+	text := p.content[:min(most, len(p.content))]
+	p.content = p.content[len(text):]
 	p.changed.Broadcast()
-	return n, nil
+	return text, nil
 }
 
 func (f *File) writePipe(text string) (written int, err error) {

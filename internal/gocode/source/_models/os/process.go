@@ -5,7 +5,14 @@ import (
 	"syscall"
 )
 
-var Args = []string{"program"}
+var Args = []string{programName()}
+
+func programName() string {
+	if machine.CurrentPhase() == machine.NoTests {
+		return "program"
+	}
+	return "program.test"
+}
 
 func init() {}
 

@@ -3,10 +3,10 @@ package os
 import (
 	"internal/bytealg"
 	"internal/filepathlite"
+	"internal/stringslite"
 	"io/fs"
 	"machine"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -31,15 +31,27 @@ type entry struct {
 
 // tree is all the files. Its lock guards them, and every open file.
 var tree = struct {
-	sync.Mutex
+	machine.Latch
 	top       *node // holds the temporary folder
 	directory string
 	temporary int // names made so far
 }{top: &node{mode: ModeDir, entries: []entry{{temporary[1:], &node{mode: ModeDir | ModeSticky | 0o777}}}}}
 
+// refuse ends a path that holds the lock. If that is only an initialiser's, the program goes on.
+func refuse(what string) {
+	tree.Unlock()
+	machine.Unsupported(what)
+}
+
+// now is the kernel's clock, which is coarse and knows no stalls.
+func now() time.Time {
+	defer machine.Set(machine.Muted, machine.Set(machine.Muted, true))
+	return time.Now()
+}
+
 func newNode(mode FileMode) *node {
 	const umask = 0o022
-	return &node{mode: mode &^ umask, modified: time.Now()}
+	return &node{mode: mode &^ umask, modified: now()}
 }
 
 func (n *node) search(name string) (int, bool) {
@@ -62,6 +74,7 @@ type place struct {
 }
 
 func (p place) put(n *node) {
+	p.folder.modified = now()
 	i, found := p.folder.search(p.name)
 	if found {
 		p.folder.entries = slices.Delete(p.folder.entries, i, i+1)
@@ -83,29 +96,46 @@ func locate(name string) (p place, err error) {
 	if path[0] != '/' && tree.directory != "" {
 		path = tree.directory + "/" + path
 	}
-	path = filepathlite.ToSlash(filepathlite.Clean(path))
-	if within := temporary + "/"; len(path) < len(temporary) || (path + "/")[:len(within)] != within {
-		machine.Unsupported("the file " + name + ", which is outside the temporary folder,")
+	clean := filepathlite.ToSlash(filepathlite.Clean(path))
+	if within := temporary + "/"; len(clean) < len(temporary) || (clean + "/")[:len(within)] != within {
+		refuse("the file " + name + ", which is outside the temporary folder,")
 	}
-	p = place{entry: entry{node: tree.top}, path: path}
-	for start, end := 1, 1; end <= len(path); end++ {
-		if end < len(path) && path[end] != '/' {
-			continue
-		}
-		if p.node == nil {
+	p, err = follow(path)
+	p.path = clean
+	return p, err
+}
+
+// follow goes down from the top. Whatever comes before a slash must be a folder.
+func follow(path string) (place, error) {
+	const longestName = 255
+	trail := []place{{entry: entry{node: tree.top}}}
+	for rest := path[1:]; ; {
+		name, after, more := stringslite.Cut(rest, "/")
+		rest = after
+		switch p := trail[len(trail)-1]; {
+		case p.node == nil && (name != "" || more):
 			return p, syscall.ENOENT
-		}
-		if !p.mode.IsDir() {
+		case p.node != nil && !p.mode.IsDir():
 			return p, syscall.ENOTDIR
+		case len(name) > longestName:
+			return p, syscall.ENAMETOOLONG
+		case name == "..":
+			trail = trail[:max(1, len(trail)-1)]
+		case name != "" && name != ".":
+			trail = append(trail, p.below(name))
 		}
-		p.folder = p.node
-		p.entry = entry{name: path[start:end]}
-		if i, found := p.folder.search(p.name); found {
-			p.node = p.folder.entries[i].node
+		if !more {
+			return trail[len(trail)-1], nil
 		}
-		start = end + 1
 	}
-	return p, nil
+}
+
+func (p place) below(name string) place {
+	next := place{folder: p.node, entry: entry{name: name}}
+	if i, found := p.search(name); found {
+		next.node = p.entries[i].node
+	}
+	return next
 }
 
 // atPlace does an operation on a name, under the lock.
@@ -132,13 +162,19 @@ func atNode(op, name string, do func(place) error) error {
 	})
 }
 
-func TempDir() string { return temporary }
+func TempDir() string {
+	if dir := PeekVariable("TMPDIR"); dir != "" {
+		return dir
+	}
+	return temporary
+}
 
 func nextRandom() string {
 	tree.Lock()
 	defer tree.Unlock()
 	tree.temporary++
-	return machine.Show(tree.temporary)
+	const scatter = 2654435761 // so that the names are in no order
+	return machine.Show(uint32(tree.temporary) * scatter)
 }
 
 func Mkdir(name string, perm FileMode) error {
@@ -250,7 +286,7 @@ func (n *node) truncate(size int64) error {
 	default:
 		n.content += string(make([]byte, size-int64(len(n.content))))
 	}
-	n.modified = time.Now()
+	n.modified = now()
 	return nil
 }
 
@@ -272,7 +308,7 @@ func Getwd() (string, error) {
 	tree.Lock()
 	defer tree.Unlock()
 	if tree.directory == "" {
-		machine.Unsupported("the folder in which the program starts")
+		refuse("the folder in which the program starts")
 	}
 	return tree.directory, nil
 }

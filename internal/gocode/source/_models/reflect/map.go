@@ -126,10 +126,14 @@ func (it *MapIter) Value() Value {
 
 func (v Value) SetIterKey(it *MapIter) {
 	it.mustBeAtEntry("reflect: Value.SetIterKey")
-	v.Set(it.Key())
+	v.mustBeAssignable()
+	it.m.mustBeExported()
+	v.Set(it.Key().assignTo("reflect.MapIter.SetKey", v.typ_, nil))
 }
 
 func (v Value) SetIterValue(it *MapIter) {
 	it.mustBeAtEntry("reflect: Value.SetIterValue")
-	v.Set(it.Value())
+	v.mustBeAssignable()
+	it.m.mustBeExported()
+	v.Set(it.Value().assignTo("reflect.MapIter.SetValue", v.typ_, nil))
 }

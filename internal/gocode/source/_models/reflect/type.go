@@ -233,6 +233,7 @@ func unnamed(list []Type) (fields []machine.Field) {
 
 func StructOf(fields []StructField) Type {
 	var list []machine.Field
+	var pkgPath string
 	seen := map[string]bool{}
 	for i, f := range fields {
 		which := "reflect.StructOf: field " + machine.Show(i)
@@ -249,6 +250,12 @@ func StructOf(fields []StructField) Type {
 			panic("reflect.StructOf: field \"" + f.Name + "\" is unexported but missing PkgPath")
 		case seen[f.Name] && f.Name != "_":
 			panic("reflect.StructOf: duplicate field " + f.Name)
+		case f.PkgPath != "" && pkgPath != "" && f.PkgPath != pkgPath:
+			panic("reflect.Struct: fields with different PkgPath " + pkgPath + " and " + f.PkgPath)
+		case f.Anonymous && (f.Type.NumMethod() > 0 || PointerTo(f.Type).NumMethod() > 0):
+			machine.Unsupported("an embedded field with methods")
+		case f.PkgPath != "":
+			pkgPath = f.PkgPath
 		}
 		seen[f.Name] = true
 		list = append(list, machine.Field{Name: f.Name, PkgPath: f.PkgPath, Tag: string(f.Tag), Type: machineType(f.Type), Embedded: f.Anonymous})

@@ -11,8 +11,6 @@ func UnlockOSThread() {}
 func Goexit()           { machine.Goexit() }
 func NumGoroutine() int { return machine.Goroutines() }
 
-func GOMAXPROCS(int) int { return NumCPU() }
-
 func NumCPU() int {
 	machine.Assume("runtime.NumCPU and runtime.GOMAXPROCS are 2")
 	return 2

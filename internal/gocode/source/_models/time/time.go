@@ -7,7 +7,7 @@ import "machine"
 // the machine stores them relative to the present, and a loop closes into a cycle.
 // In a bubble there are no monotonic readings.
 func Now() Time {
-	machine.MayStall()
+	machine.MayStall(true)
 	if machine.CurrentBubble() != nil {
 		return Unix(0, machine.Now())
 	}

@@ -11,8 +11,8 @@ func Sleep(d Duration) {
 }
 
 func startTimer(d, period Duration) chan Time {
-	c := machine.NewTimer[Time](&localLoc)
-	machine.MayStall()
+	c := machine.NewTimer[Time](Local)
+	machine.MayStall(false)
 	machine.Arm(c, int64(d), int64(period))
 	return c
 }
@@ -65,7 +65,7 @@ func (t *Timer) Reset(d Duration) bool {
 	wait := machine.Extreme(int64(d))
 	active := t.Stop()
 	if t.f != nil {
-		t.c = machine.NewTimer[Time](&localLoc)
+		t.c = machine.NewTimer[Time](Local)
 	}
 	machine.Arm(t.c, wait, 0)
 	if t.f != nil {

@@ -4,14 +4,13 @@ import (
 	"machine"
 	"os"
 	"slices"
-	"sync"
 	"syscall"
 )
 
 // A test gets only the signals that it sends itself. Any other program may also
 // get one from outside, at any moment after it has asked for it.
 var handlers struct {
-	sync.Mutex
+	machine.Latch
 	list    []handler
 	ignored []os.Signal
 	// pending has the signals that have been raised, each with a channel that is to get it.
@@ -26,6 +25,13 @@ type handler struct {
 
 func init() { machine.Deliver = deliver }
 
+// lockInOrder is for where the real package takes its mutex. To raise a signal orders nothing.
+func lockInOrder() {
+	handlers.Lock()
+	machine.Inherit(&handlers.list)
+	machine.Publish(&handlers.list)
+}
+
 func Notify(c chan<- os.Signal, signals ...os.Signal) {
 	if c == nil {
 		panic("os/signal: Notify using nil channel")
@@ -33,7 +39,7 @@ func Notify(c chan<- os.Signal, signals ...os.Signal) {
 	if len(signals) == 0 {
 		signals = []os.Signal{nil}
 	}
-	handlers.Lock()
+	lockInOrder()
 	for _, signal := range signals {
 		if h := (handler{c, signal}); !slices.Contains(handlers.list, h) {
 			handlers.list = append(handlers.list, h)
@@ -87,7 +93,7 @@ func deliver(number int) bool {
 
 // process does not block, so a channel with no room misses its signal.
 func process() {
-	handlers.Lock()
+	lockInOrder()
 	defer handlers.Unlock()
 	for _, h := range handlers.pending {
 		select {
@@ -101,13 +107,13 @@ func process() {
 // Stop waits for the signals that are on their way.
 func Stop(c chan<- os.Signal) {
 	defer process()
-	handlers.Lock()
+	lockInOrder()
 	defer handlers.Unlock()
 	handlers.list = slices.DeleteFunc(handlers.list, func(h handler) bool { return h.c == c })
 }
 
 func Reset(signals ...os.Signal) {
-	handlers.Lock()
+	lockInOrder()
 	defer handlers.Unlock()
 	handlers.list = slices.DeleteFunc(handlers.list, func(h handler) bool { return among(signals)(h.signal) })
 }
@@ -117,7 +123,7 @@ func Ignore(signals ...os.Signal) {
 	if len(signals) == 0 {
 		signals = []os.Signal{nil}
 	}
-	handlers.Lock()
+	lockInOrder()
 	defer handlers.Unlock()
 	handlers.ignored = append(handlers.ignored, signals...)
 }

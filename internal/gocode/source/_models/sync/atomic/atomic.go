@@ -53,7 +53,7 @@ func compareAndSwap[T comparable](p *T, old, value T) bool {
 
 func add[T integer](p *T, delta T) T {
 	update(p)
-	*p += delta
+	*p = machine.Tally(*p+delta, delta)
 	return *p
 }
 
