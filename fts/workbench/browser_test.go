@@ -40,7 +40,9 @@ func TestInChromium(t *testing.T) {
 	u.listManyFindings()
 	u.stopAComputation()
 	u.restartTheServer(stop)
-	u.workWithoutStorage()
+	u.clearTheSitesData()
+	u.workWithStorageBlocked()
+	u.workWithStorageFull()
 }
 
 func (u user) analyze() {
@@ -370,16 +372,9 @@ func (u user) restartTheServer(stop func()) {
 	u.WaitText("#name", "served.xml")
 	u.WaitText("#feature-model", "served.dimacs")
 	u.want(`byId("offer").innerText.includes("Go back to pigeons.dot")`)
+	u.do("sessionStorage.clear()") // as in a new tab
+	u.reload()
+	u.want(`byId("offer").innerText.includes("Go back to pigeons.dot")`)
 	u.pick("drafts", "pigeons.dot")
 	u.WaitText("#name", "pigeons.dot")
-}
-
-func (u user) workWithoutStorage() {
-	const asks = `!dispatchEvent(new Event("beforeunload", {cancelable: true}))`
-	u.settle()
-	u.want("!(" + asks + ")")
-	u.do(`IDBObjectStore.prototype.put = () => { throw new DOMException("full", "QuotaExceededError"); }`)
-	u.typeAtTop("x")
-	u.WaitText("#unsaved:not([hidden])", "cannot store your work")
-	u.want(asks)
 }

@@ -49,7 +49,7 @@ const draftOf = (workspace) => ({ key: data.key, files: texts(workspace), formul
 function saveWorkspace() {
   const { workspace } = editor;
   workspace.stored = true;
-  sessionStorage.setItem("draft", workspace.id);
+  tabDraft.set(workspace.id);
   storeDraft(workspace.id, () => draftOf(workspace));
 }
 
@@ -59,11 +59,12 @@ function keepVersion() {
   storeDraft(crypto.randomUUID(), () => draft);
 }
 
-// wipesOut reports whether the user has deleted, or typed over, more than a line or two.
+// wipesOut reports whether the user has deleted, or typed over, more than a line or two, or everything.
 function wipesOut(transaction) {
+  const { doc } = transaction.startState;
   let much = false;
   transaction.changes.iterChangedRanges((from, to) => {
-    much ||= to - from > 200 || transaction.startState.doc.slice(from, to).lines > 3;
+    much ||= to - from > 200 || doc.slice(from, to).lines > 3 || (doc.length > 1 && to - from === doc.length);
   });
   return much && (transaction.isUserEvent("input") || transaction.isUserEvent("delete"));
 }
@@ -175,14 +176,15 @@ function goToFault(fault) {
 }
 
 // firstWorkspace returns this tab's draft, or else the latest that began with the server's
-// files, or else those files. If this tab's began with other files, that is its displaced.
+// files, or else those files. Its displaced is the work on other files that the user may
+// miss: this tab's or, where there is nothing to go on with, the latest.
 async function firstWorkspace() {
-  const all = await storedDrafts();
-  const last = all.find(({ id }) => id === sessionStorage.getItem("draft"));
+  const all = await allDrafts();
+  const last = all.find(({ id }) => id === tabDraft.get());
   const displaced = last?.key === data.key ? undefined : last;
   const draft = [last, ...all].find((draft) => draft?.key === data.key);
-  if (!draft) return { ...newWorkspace({ files: data.files }), displaced };
-  sessionStorage.setItem("draft", draft.id); // whatever other tabs go on to do
+  if (!draft) return { ...newWorkspace({ files: data.files }), displaced: displaced ?? all.find(({ key }) => key) };
+  tabDraft.set(draft.id); // whatever other tabs go on to do
   const workspace = newWorkspace(draft, (await claim(draft.id)) ? draft.id : newDraftID());
   return { ...workspace, stored: true, restored: draft.time, displaced };
 }

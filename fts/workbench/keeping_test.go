@@ -23,6 +23,11 @@ func (u user) typeOverEverything() {
 	u.reload()
 	u.waitSource("x")
 	u.wantKept("an hour of work")
+
+	u.typeAtTop("one line")
+	u.PressCtrl("a")
+	u.Press("y")
+	u.wantKept("one line")
 }
 
 func (u user) undoAFeatureModel() {
@@ -83,4 +88,64 @@ func (u user) listManyFindings() {
 		u.t.Errorf("the last finding that can be picked is %s", last)
 	}
 	u.view("source")
+}
+
+const asksBeforeLeaving = `!dispatchEvent(new Event("beforeunload", {cancelable: true}))`
+
+func (u user) clearTheSitesData() {
+	u.open("lamp.dot", lamp)
+	u.typeAtTop("/* still open */")
+	u.settle()
+	u.ClearStorage(u.url)
+	u.Wait(`byId("drafts").hidden && !drafts.writing`)
+	// While the browser is still deleting, it may refuse to store the work again.
+	u.want("storedDrafts().then((all) => all.length === 1 || " + asksBeforeLeaving + ")")
+	u.typeAtTop("x")
+	u.wantKept("x/* still open */")
+}
+
+// blockedStorage is what a page meets in a browser that is set to block cookies.
+const blockedStorage = `{
+	const denied = () => { throw new DOMException("denied", "SecurityError"); };
+	Object.defineProperty(window, "sessionStorage", { get: denied });
+	IDBFactory.prototype.open = denied;
+	if (navigator.locks) navigator.locks.request = navigator.locks.query = async () => denied(); // about:blank has none
+}`
+
+func (u user) workWithStorageBlocked() {
+	u.t.Run("blocked storage", func(t *testing.T) {
+		u := user{u.NewTab(t), t, u.url}
+		u.BeforeEachPage(blockedStorage)
+		u.Open(u.url)
+		u.press("#analyze")
+		u.WaitText("#summary", "3 products")
+		u.view("source")
+		u.typeAtTop("<!-- first -->")
+		u.WaitText("#unsaved:not([hidden])", "cannot store your work")
+		u.want(asksBeforeLeaving)
+		u.want("!known.analysis")
+
+		// What Redo can no longer bring back is still to be had.
+		u.PressCtrl("z")
+		u.waitSource("<fts>")
+		u.typeAtTop("<!-- second -->")
+		u.pick("drafts", "served.xml")
+		u.waitSource("<!-- first -->")
+	})
+}
+
+func (u user) workWithStorageFull() {
+	u.open("full.dot", lamp)
+	u.want("!(" + asksBeforeLeaving + ")")
+	u.do(`window.put = IDBObjectStore.prototype.put;
+		IDBObjectStore.prototype.put = () => { throw new DOMException("full", "QuotaExceededError"); }`)
+	u.typeAtTop("/* no room */")
+	u.WaitText("#unsaved:not([hidden])", "cannot store your work")
+	u.want(asksBeforeLeaving)
+
+	u.Wait("!drafts.writing")
+	u.do("IDBObjectStore.prototype.put = put; window.confirm = () => true")
+	u.pick("drafts", "Delete all")
+	u.Wait(`byId("unsaved").hidden`)
+	u.wantKept("no room")
 }

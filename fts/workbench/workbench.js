@@ -94,15 +94,18 @@ function showFeatureModel() {
 // draftsChanged reads the drafts again only if the list can have changed, and not at each key.
 function draftsChanged() {
   byId("unsaved").hidden = !drafts.failed;
-  const version = `${editor.workspace.id} ${drafts.written.size}`;
+  const version = `${editor.workspace.id} ${drafts.made.size}`;
   if (byId("drafts").dataset.version === version) return;
   byId("drafts").dataset.version = version;
   listDrafts();
 }
 
 async function listDrafts() {
-  const others = (await storedDrafts()).filter(({ id }) => id !== editor.workspace.id);
-  const option = ({ id, time, files }) => el("option", { value: id }, `${files.model.name}, ${new Date(time).toLocaleString()}`);
+  const others = (await allDrafts()).filter(({ id }) => id !== editor.workspace.id);
+  const option = ({ id, time, files }) => {
+    const names = Object.values(files).map(({ name }) => name).join(" + ");
+    return el("option", { value: id }, `${names}, ${new Date(time).toLocaleString()}, ${count(files.model.source.length, "character")}`);
+  };
   const menu = fill(byId("drafts"), el("option", { value: "" }, `Earlier work (${others.length})`), others.map(option), el("option", { value: "forget" }, "Delete all of these…"));
   menu.hidden = others.length === 0;
 }
@@ -111,11 +114,13 @@ async function chooseDraft({ target }) {
   const { value } = target;
   target.value = "";
   if (value === "forget") {
-    if (confirm("Delete the earlier work that this browser has stored? What is in the editor stays.")) await forgetDrafts(editor.workspace.id);
+    if (!confirm("Delete the earlier work that this browser has stored? What is in the editor stays.")) return;
+    await forgetDrafts(editor.workspace.id);
+    if (drafts.failed) saveWorkspace(); // there may be room now
     await listDrafts();
     return;
   }
-  const draft = (await storedDrafts()).find(({ id }) => id === value);
+  const draft = (await allDrafts()).find(({ id }) => id === value);
   if (!draft) return;
   switchTo(newWorkspace(draft));
   show("source");
@@ -297,6 +302,10 @@ async function start() {
   enterWorkspace(await firstWorkspace());
   editor.onchange = filesChanged;
   drafts.onchange = draftsChanged;
+  drafts.oncleared = () => {
+    drafts.made.clear();
+    if (editor.workspace.stored) saveWorkspace();
+  };
   document.body.inert = false;
   render();
   const { restored, displaced } = editor.workspace;
