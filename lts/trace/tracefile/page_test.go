@@ -24,6 +24,7 @@ func TestPage(t *testing.T) {
 	b.Run(t, "blocker", leadsToAnIdleBlocker)
 	b.Run(t, "namesakes", tellsNamesakesApart)
 	b.Run(t, "starving", opensOnTheStarvingOne)
+	b.Run(t, "taker", showsWhoTakesTheSteps)
 	b.Run(t, "invariant", showsWhatBreaksAnInvariant)
 	b.Run(t, "silence", showsTimersAndSilence)
 	b.Run(t, "long ending", countsTheLinesOfALongEnding)
@@ -174,6 +175,20 @@ func opensOnTheStarvingOne(t *testing.T, b *browser.Browser) {
 	openCounterexample(t, b, p, bpmc.Options{})
 	b.WaitInView(".cycle .selected .warn")
 	b.WaitText("#detail mark", `bp.WaitFor("dinner")`)
+}
+
+func showsWhoTakesTheSteps(t *testing.T, b *browser.Browser) {
+	const watchers = 70 // more than are shown at first
+	run := &trace.Trace{}
+	step := trace.Step{Event: "grab", By: []int{watchers}}
+	for i := range watchers {
+		run.Actors = append(run.Actors, fmt.Sprint("watcher ", i))
+		step.Changes = append(step.Changes, trace.Change{Actor: i, Status: trace.Status{WaitFor: []string{"grab"}}})
+	}
+	run.Actors = append(run.Actors, "hog")
+	run.Steps = []trace.Step{step}
+	open(t, b, run)
+	b.WaitInView(fmt.Sprintf("#cell-1-%d.moved", watchers))
 }
 
 func showsWhatBreaksAnInvariant(t *testing.T, b *browser.Browser) {

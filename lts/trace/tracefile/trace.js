@@ -36,13 +36,16 @@ function guessCulprits() {
   return named.length > 0 ? named : [...actors.keys()].filter(marked);
 }
 
-// firstColumns begins with the culprits. It leaves out the others that never move, unless they are marked.
+// firstColumns begins with the culprits, and goes on with those that take a step. It leaves
+// out the others that never move, unless they are marked.
 function firstColumns() {
+  const takers = new Set(rows.flatMap((row) => row.by ?? []));
+  const takersFirst = (a, b) => takers.has(b) - takers.has(a);
   const rank = (actor) => (marked(actor) ? rows.length : lastActive[actor]);
   const others = [...actors.keys()].filter((actor) => !culprits.includes(actor) && (lastRow === 0 || rank(actor) > 0));
   const first = culprits.slice(0, maxColumns);
-  const latest = others.sort((a, b) => rank(b) - rank(a)).slice(0, maxColumns - first.length);
-  return [...first, ...latest.sort((a, b) => a - b)];
+  const latest = others.sort((a, b) => rank(b) - rank(a) || takersFirst(a, b)).slice(0, maxColumns - first.length);
+  return [...first, ...latest.sort((a, b) => takersFirst(a, b) || a - b)];
 }
 
 function lastMove(actor, r) {
