@@ -44,7 +44,7 @@ func (r reader) follow(page string) {
 		switch kind, text := block[1], block[2]; kind {
 		case "go":
 			if name := namedFile.FindStringSubmatch(text); name != nil {
-				r.write(name[1], strings.TrimPrefix(text, name[0]))
+				r.write(name[1], text)
 			}
 		case "diff":
 			r.patch(text)
