@@ -182,10 +182,11 @@ func TestHotCyclesLargerThanTheLimit(t *testing.T) {
 		}, bp.Stateless())
 		return p
 	}
-	doomedToPrune := withIdler(counters(7, 3, false, nil))
+	doomedToPrune := withIdler(counters(4, 10, false, nil))
 	doomedToPrune.Add("quitter", func(t *bp.Thread) {
 		t.MarkHot()
 		t.Sync(bp.WaitFor(bp.All))
+		t.Label()
 		t.Sync(bp.Request("quit"))
 		t.PruneNow()
 	})
@@ -203,15 +204,16 @@ func TestHotCyclesLargerThanTheLimit(t *testing.T) {
 		{"strong", counting, fair(bpmc.StrongEach(bp.All)), "Verified"},
 		{"threads", counting, fair(bpmc.WeakThreads()), "Verified"},
 		{"no fair run", withIdler(counters(7, 3, false, hotWhileCounting)), fair(bpmc.Unconditional(ticks)), "no run meets the fairness conditions"},
-		{"no globally fair run", doomedToPrune, fair(bpmc.StrongGlobal()), "Incomplete: no run stays hot, but perhaps none is fair"},
+		{"a globally fair run beside a prune", doomedToPrune, fair(bpmc.StrongGlobal()), "Verified"},
 		{"far", stuckAtLast(wait), fair(bpmc.WeakEach(bp.All)), "stays hot all the way round"},
 		{"spawned", stuckAtLast(func(t *bp.Thread) { t.Spawn("child", wait) }), bpmc.Options{HotPerThread: true}, "child"},
 		{"turns", stuckAtLast(inTurns), bpmc.Options{}, "take turns"},
-		{"turns per thread", stuckAtLast(inTurns), bpmc.Options{HotPerThread: true}, "Incomplete: there is a cycle of hot states, but HotPerThread"},
+		{"turns per thread", stuckAtLast(inTurns), bpmc.Options{HotPerThread: true}, "Verified"},
 		{"a timer", waitsWith(timer), bpmc.Options{}, "Verified"},
 		{"a timer that is set anew", waitsWith(timer, bp.WaitFor("noise")), bpmc.Options{}, "stays hot all the way round"},
 		{"a timer that stays blocked", waitsWith(timer, bp.Block("late")), bpmc.Options{}, "stays hot all the way round"},
-		{"global", counting, fair(bpmc.StrongGlobal()), "Incomplete: there is a cycle of hot states, but StrongGlobal()"},
+		{"global", counting, fair(bpmc.StrongGlobal()), "Verified"},
+		{"a tour that is too long", counters(4, 10, true, hotWhileCounting), fair(bpmc.StrongGlobal()), "this cycle is abridged"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			test.opts.MaxMemory = tight
@@ -222,9 +224,6 @@ func TestHotCyclesLargerThanTheLimit(t *testing.T) {
 			}
 			if !strings.Contains(files(t, dir)["checkpoint"], `"hulls"`) {
 				t.Error("the graph fitted in memory")
-			}
-			if res.Verdict == bpmc.Incomplete {
-				test.opts.MaxMemory = 0 // as the reason advises
 			}
 			sameAsInMemory(t, dir, test.program, test.opts)
 		})

@@ -61,8 +61,9 @@ func (g *graph) Exists(ctx context.Context, key string, q external.Query) (bool,
 		}
 		g.Hulls[key] = hull
 	}
+	g.engine.Rest = func() error { return g.rest(hull.States.Len()) }
 	for err == nil && !hull.Tight(q) {
-		if err := g.rest(hull.States.Len()); err != nil {
+		if err := g.engine.Rest(); err != nil {
 			return false, g.store.explain(err)
 		}
 		err = g.engine.Narrow(ctx, hull, q)
@@ -80,7 +81,7 @@ func (g *graph) Lasso(ctx context.Context, key string, q external.Query) (*exter
 	return lasso, g.store.explain(err)
 }
 
-func (g *graph) Derive(ctx context.Context, key string, m search.Model, stop search.Flags) (_ stored.Graph, _ search.Result, err error) {
+func (g *graph) Derive(ctx context.Context, key string, m search.Model, bounds external.Bounds) (_ stored.Graph, _ search.Result, err error) {
 	if err := g.spill(); err != nil {
 		return nil, search.Result{}, err
 	}
@@ -91,7 +92,7 @@ func (g *graph) Derive(ctx context.Context, key string, m search.Model, stop sea
 		}
 		g.Derived[key] = d.position
 	}
-	reached, err := d.search(ctx, external.Bounds{Stop: stop})
+	reached, err := d.search(ctx, bounds)
 	return d, reached, g.store.explain(err)
 }
 

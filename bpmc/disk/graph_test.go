@@ -82,7 +82,8 @@ func TestChecksOfTheGraphGoOnPastMemory(t *testing.T) {
 		{"a lasso", withIdler(atLast(say)), formula(ltl.Always(ltl.Eventually(tick)), bpmc.Weak(bp.Is[Tick]())), "does not hold"},
 		{"vacuity", atLast(say), formula(ltl.Always(ltl.Implies(ltl.And(late, tick), ltl.Eventually(tick)))), "never happens"},
 		{"a timer before a prune", atLast(pruneLater), formula(ltl.Always(ltl.Eventually(tick))), "every run is pruned"},
-		{"global fairness", withIdler(atLast(say)), formula(ltl.Eventually(late), bpmc.StrongGlobal()), "Incomplete: there is a cycle that may decide"},
+		{"global fairness", withIdler(atLast(say)), formula(ltl.Eventually(late), bpmc.StrongGlobal()), "Verified"},
+		{"a globally fair lasso", withIdler(atLast(say)), formula(ltl.Always(ltl.Eventually(tick)), bpmc.StrongGlobal()), "does not hold"},
 		{"no partial deadlock", excused, partial, "Verified"},
 		{"a partial deadlock", withIdler(atLast(stick)), partial, "waiter can never move again"},
 		{"no hidden deadlock", withWorld(atLast(stickUntilRung), "ring"), bpmc.Options{}, "Verified"},
@@ -101,7 +102,7 @@ func TestChecksOfTheGraphGoOnPastMemory(t *testing.T) {
 			if err != nil || !strings.Contains(got.String(), test.want) {
 				t.Fatalf("got %v, %v; want %q", got, err, test.want)
 			}
-			if strings.Contains(got.Reason, "only in memory") || opts.Invariants != nil {
+			if opts.Invariants != nil {
 				return
 			}
 			if !strings.Contains(files(t, dir)["checkpoint"], `"tooLittle"`) {

@@ -79,10 +79,10 @@ func (c *checker) conclude(ctx context.Context, res Result, parts ...*part) (_ R
 }
 
 // dropUnfounded takes away the findings that no replay can confirm, if the labels are not proved.
-// That a b-thread can never move again rests on every state that follows.
+// That a b-thread can never move again rests on every state that follows, and so does an abridged cycle.
 func (c *checker) dropUnfounded(ctx context.Context, parts []*part) error {
 	for _, p := range parts {
-		if !slices.ContainsFunc(p.findings, func(f finding) bool { return f.stuck != nil }) {
+		if !slices.ContainsFunc(p.findings, func(f finding) bool { return f.stuck != nil || f.abridged }) {
 			continue
 		}
 		labels, err := c.checkLabels(ctx, 0)

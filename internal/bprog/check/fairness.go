@@ -112,8 +112,8 @@ type runs struct {
 	fairness      []liveness.Fairness
 	mayFallSilent func(state uint32) bool
 	maxMemory     int64
-	identities    *identities // if not nil, Graph is its unfolding of the program's graph
-	fault         error       // met while fairness was being tabulated, which voids any answer
+	identities    identifier // if not nil, Graph is its unfolding of the program's graph
+	fault         error      // met while fairness was being tabulated, which voids any answer
 }
 
 // words returns the packed state that a state of r stands for.

@@ -12,6 +12,16 @@ import (
 	"github.com/plait-go/plait/internal/engine/search"
 )
 
+// An identifier reads states in which spawned b-threads have IDs.
+type identifier interface {
+	// words returns the packed state that one stands for.
+	words(state []uint64) []uint64
+	// of returns the ID of a spawned b-thread.
+	of(state []uint64, l *learn.Local) int32
+	// appendLeaving appends the complement of each ID that is given up on an event.
+	appendLeaving(state []uint64, e int32, list []int32) []int32
+}
+
 // identities tells spawned b-threads apart, which a state does not, so that each can
 // have a fairness condition. It is a search.Model whose states pair a state of a graph
 // with an assignment of IDs to its spawned b-threads.
@@ -157,7 +167,6 @@ func (m *identities) words(state []uint64) []uint64 {
 	return m.graph.States.At(int(number))
 }
 
-// of returns the ID of a spawned b-thread.
 func (m *identities) of(state []uint64, l *learn.Local) int32 {
 	_, assignment := halves(state)
 	return idOf(m.assignments[assignment], l)

@@ -19,6 +19,13 @@ import (
 	"github.com/plait-go/plait/lts/ltl"
 )
 
+// An onlyInMemory is the error about what a store cannot judge.
+type onlyInMemory string
+
+func (what onlyInMemory) Error() string {
+	return string(what) + " is checked only in memory, and the graph does not fit; raise MaxMemory"
+}
+
 // A storedJudge checks properties on the states of a store, none of which a bound has kept out.
 type storedJudge struct {
 	*storedRuns
@@ -99,7 +106,8 @@ func (j *storedJudge) judge(ctx context.Context, p *property) error {
 		return fmt.Errorf("%w: Options.LTL: %w", ErrOptions, err)
 	}
 	result := liveness.Result{Verdict: liveness.Violated}
-	if result.Run, err = j.counterexample(ctx, negation); err != nil || result.Run == nil && !j.whole {
+	var abridged bool
+	if result.Run, abridged, err = j.counterexample(ctx, negation); err != nil || result.Run == nil && !j.whole {
 		return err
 	}
 	if j.whole {
@@ -120,6 +128,9 @@ func (j *storedJudge) judge(ctx context.Context, p *property) error {
 	}
 	if err != nil {
 		return err
+	}
+	if abridged {
+		p.findings[0].abridged = true
 	}
 	p.noteVacuity(result, j.meanings)
 	p.note(verdict.Passed())
@@ -164,7 +175,7 @@ func (j *storedJudge) newInquiry(a *ltl.Automaton, atoms []ltl.Atom, prefixWillD
 
 func (q *inquiry) search(ctx context.Context) (accepts acceptance, err error) {
 	var reached search.Result
-	if q.states, reached, err = q.graph.Derive(ctx, q.key, q.product, q.stop); err != nil {
+	if q.states, reached, err = q.graph.Derive(ctx, q.key, q.product, external.Bounds{Stop: q.stop}); err != nil {
 		return 0, err
 	}
 	if q.prefix = reached.Found; q.prefix != nil {
@@ -173,49 +184,43 @@ func (q *inquiry) search(ctx context.Context) (accepts acceptance, err error) {
 	if reached.Flags&doomed != 0 {
 		accepts = acceptsPrefix
 	}
-	exists, err := q.seek(ctx, "cycles", mayRecur)
-	if exists && err == nil && q.leftOut != "" { // a run that ends is fair under any condition
-		if exists, err = q.seek(ctx, "ends", mayRecur|hasEnded); !exists && err == nil {
-			err = onlyInMemory("there is a cycle that may decide a formula, but " + q.leftOut)
-		}
-	}
+	q.region = region{q.key + " cycles", q.query()}
+	exists, err := q.states.Exists(ctx, q.region.key, q.region.query)
 	if exists {
 		accepts |= acceptsRun
 	}
 	return accepts, cmp.Or(q.fault(), err)
 }
 
-func (q *inquiry) seek(ctx context.Context, name string, within search.Flags) (bool, error) {
-	q.region = region{q.key + " " + name, q.query(within)}
-	return q.states.Exists(ctx, q.region.key, q.region.query)
-}
-
 // counterexample returns a run that an automaton accepts, or nil. Weak and strong fairness
 // let every prefix go on to a fair run, so without unconditional fairness a prefix will do.
-func (j *storedJudge) counterexample(ctx context.Context, a *ltl.Automaton) (*liveness.Run, error) {
+func (j *storedJudge) counterexample(ctx context.Context, a *ltl.Automaton) (run *liveness.Run, abridged bool, err error) {
 	q, err := j.newInquiry(a, a.Atoms, len(j.unconditional) == 0)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if accepts, known := j.graph.Recall(q.key); known && accepts&acceptsRun == 0 {
-		return nil, nil
+		return nil, false, nil
 	}
 	switch accepts, err := q.search(ctx); {
 	case err != nil:
-		return nil, err
+		return nil, false, err
 	case accepts&acceptsRun == 0:
-		return nil, j.graph.Settle(q.key, accepts)
+		return nil, false, j.graph.Settle(q.key, accepts)
 	case q.prefix != nil:
-		return j.runOf(ctx, q.events(q.prefix.Labels), nil, liveness.Open)
+		run, err = j.runOf(ctx, q.events(q.prefix.Labels), nil, liveness.Open)
+		return run, false, err
 	}
 	lasso, err := q.states.Lasso(ctx, q.region.key, q.region.query)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if loop := q.events(labelsIn(lasso.Cycle)); loop != nil {
-		return j.runOf(ctx, q.events(lasso.Stem), loop, liveness.Cycles)
+	loop, ending := q.events(labelsIn(lasso.Cycle)), liveness.Cycles
+	if loop == nil {
+		ending = liveness.Ends
 	}
-	return j.runOf(ctx, q.events(lasso.Stem), nil, liveness.Ends)
+	run, err = j.runOf(ctx, q.events(lasso.Stem), loop, ending)
+	return run, lasso.Abridged && loop != nil, err
 }
 
 func (j *storedJudge) vacuityTest(ctx context.Context, atoms []ltl.Atom) liveness.VacuityTest {

@@ -65,8 +65,7 @@ func (c *checker) searchBacklogs(ctx context.Context, states int) (none verdict.
 	if err != nil || len(senders)+len(choices) == 0 {
 		return verdict.Passed(), err
 	}
-	// A store will do in place of the graph, except to judge the choices.
-	storeWillDo := c.storedGraph != nil && len(choices) == 0
+	storeWillDo := c.storedGraph != nil
 	g, cut := c.wholeGraph, search.ByMemory
 	if g == nil && states < math.MaxInt32 && (!storeWillDo || !c.storedGraph.Needed()) {
 		if g, cut, err = c.explore(ctx, cmp.Or(c.storedMemory, c.opts.Search.MaxMemory), func(*search.Graph, bool) (bool, error) { return false, nil }); err != nil {

@@ -15,7 +15,7 @@ import (
 // A product is the program beside an automaton, as a model for one worker to search in a
 // store. It has the runs that package liveness judges in memory.
 //
-// Its state is a phase, and then the program's words. The phase is the automaton's state,
+// Its state is a phase, and then a state of the runs' model. The phase is the automaton's state,
 // raised by the number of those once the run has ended and only stutters. A transition
 // that the automaton cannot follow leads to a sink: fairness must still see it enabled.
 //
@@ -43,13 +43,12 @@ const (
 	mayRecur search.Flags = 1 << iota
 	// doomed marks one after which the automaton accepts whatever happens.
 	doomed
-	hasEnded
 )
 
 func (r *storedRuns) newProduct(a *ltl.Automaton, atoms []*meaning) *product {
 	x := &product{
 		storedRuns: r, automaton: a, atoms: atoms, ofEvent: make([]uint64, len(r.Tables.Events)),
-		phases: uint32(len(a.States)), expander: r.Model.NewExpander(),
+		phases: uint32(len(a.States)), expander: r.model.NewExpander(),
 	}
 	for phase, edges := range a.States {
 		x.stride = max(x.stride, uint32(len(edges))+1)
@@ -69,7 +68,7 @@ func (r *storedRuns) newProduct(a *ltl.Automaton, atoms []*meaning) *product {
 	return x
 }
 
-func (x *product) Initial() []uint64            { return append([]uint64{0}, x.Model.Initial()...) }
+func (x *product) Initial() []uint64            { return append([]uint64{0}, x.model.Initial()...) }
 func (x *product) NewExpander() search.Expander { return x }
 func (x *product) Bytes() int64                 { return x.Model.Bytes() }
 
@@ -97,19 +96,19 @@ func (x *product) Expand(ctx context.Context, states *search.States, out *search
 func (x *product) expand(phase uint32, i int, out *search.Expansion) (flags search.Flags) {
 	from, to := x.moves.Span(i)
 	n := external.Node{State: x.batch.At(i), Flags: x.moves.Flags[i], Labels: x.moves.Labels[from:to]}
-	edges, letter := x.automaton.States[phase%x.phases], x.letterOf(n.State)
+	edges, letter := x.automaton.States[phase%x.phases], x.letterOf(x.program(n.State))
 	if x.recurrent[phase%x.phases] && x.isKnown(n.Flags) {
 		flags |= mayRecur
 	}
-	if phase >= x.phases || endsRun(n) || x.silent(n) {
+	if phase >= x.phases || endsRun(n) || x.silent(external.Node{State: x.program(n.State), Flags: n.Flags, Labels: n.Labels}) {
 		x.step(edges, letter, 0, x.phases, n.State, out)
 	}
 	if phase >= x.phases {
-		return flags | hasEnded
+		return flags
 	}
 	for j, e := range n.Labels {
-		if !x.step(edges, letter|x.ofEvent[e], e+1, 0, x.moves.Targets.At(from+j), out) && len(x.kinds) > 0 {
-			x.add((e+2)*x.stride-1, x.sink(), x.Model.Initial(), out)
+		if !x.step(edges, letter|x.ofEvent[e], e+1, 0, x.moves.Targets.At(from+j), out) && (len(x.kinds) > 0 || x.global) {
+			x.add((e+2)*x.stride-1, x.sink(), x.model.Initial(), out)
 		}
 	}
 	if x.acceptsAll[phase] || slices.ContainsFunc(edges, func(e ltl.Edge) bool {
@@ -165,11 +164,11 @@ func (x *product) events(labels []uint32) (events []uint32) {
 	return events
 }
 
-// query describes the cycles that are fair and accepted, among the states that have some
-// flags. The program's conditions come first, and then the automaton's sets.
-func (x *product) query(within search.Flags) external.Query {
-	return external.Query{
-		Within: func(_ []uint64, flags search.Flags) bool { return flags&within == within },
+// query describes the cycles that are fair and accepted. The program's conditions come
+// first, and then the automaton's sets.
+func (x *product) query() external.Query {
+	q := external.Query{
+		Within: func(_ []uint64, flags search.Flags) bool { return flags&mayRecur != 0 },
 		Kinds:  slices.Concat(x.kinds, slices.Repeat([]cycle.Kind{cycle.Unconditional}, x.automaton.Sets)),
 		Taken: func(state []uint64, label uint32, list []int32) []int32 {
 			if edges, i := x.automaton.States[uint32(state[0])%x.phases], int(label%x.stride); i < len(edges) {
@@ -183,4 +182,10 @@ func (x *product) query(within search.Flags) external.Query {
 			return x.taken(state[1:], label/x.stride-1, list)
 		},
 	}
+	if x.global {
+		q.Global = func(state []uint64, label uint32) ([]uint64, uint32, bool) {
+			return state[1:], label / x.stride, label >= x.stride
+		}
+	}
+	return q
 }

@@ -26,6 +26,13 @@ type spentChoice struct {
 	lost []int32
 }
 
+// isForbidden reports whether the environment itself keeps l from making the choice in a state.
+func (choice *spentChoice) isForbidden(l *learn.Local, state global.State) bool {
+	return l.InEnvironment() && slices.ContainsFunc(state, func(other *learn.Local) bool {
+		return other.InEnvironment() && other.Lookup(choice.held).Blocks()
+	})
+}
+
 // spentChoices returns, by local state, those that a fairness condition could hide.
 func (s *census) spentChoices() (map[*learn.Local][]*spentChoice, error) {
 	if len(s.opts.Fairness) == 0 || len(s.opts.LTL) == 0 && len(s.hotTables()) == 0 {
@@ -76,8 +83,11 @@ func (s *census) spentChoices() (map[*learn.Local][]*spentChoice, error) {
 }
 
 // hiddenByFairness says how a spent choice can leave a run unjudged that may be a
-// violation, or returns "".
+// violation, or returns "". With no graph, it searches the store.
 func (s *census) hiddenByFairness(ctx context.Context, choices map[*learn.Local][]*spentChoice, g *search.Graph) (string, error) {
+	if g == nil {
+		return s.hiddenInStore(ctx, choices)
+	}
 	r, err := s.fairRuns(ctx, g, s.opts.Search.MaxMemory)
 	if err != nil {
 		return "", err
@@ -120,10 +130,7 @@ func (w *waits) whereMade(ctx context.Context, choices map[*learn.Local][]*spent
 		w.locals = w.Model.Unpack(w.runs.at(state), w.locals)
 		for _, l := range w.locals {
 			for _, choice := range choices[l] {
-				forbidden := l.InEnvironment() && slices.ContainsFunc(w.locals, func(other *learn.Local) bool {
-					return other.InEnvironment() && other.Lookup(choice.held).Blocks()
-				})
-				if forbidden {
+				if choice.isForbidden(l, w.locals) {
 					continue
 				}
 				if starts[choice] == nil {

@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	"github.com/plait-go/plait"
+	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc/disk"
 	"github.com/plait-go/plait/internal/bprog/bthread"
 	"github.com/plait-go/plait/internal/bprog/stored"
+	"github.com/plait-go/plait/internal/engine/cycle"
 	"github.com/plait-go/plait/internal/engine/search"
 	"github.com/plait-go/plait/internal/testkit/randombp"
 	"github.com/plait-go/plait/internal/testkit/seeded"
@@ -51,7 +51,7 @@ func verifyByPasses(t *rapid.T, dir string, p *bthread.Program, opts Options) (R
 }
 
 // drawForPasses returns a program that is seldom wrong in a way that a visit to each state would find.
-func drawForPasses(t *rapid.T) (_ *bthread.Program, _ Options, leavesOutFairness bool) {
+func drawForPasses(t *rapid.T) (*bthread.Program, Options) {
 	var design randombp.Program
 	switch rapid.IntRange(0, 3).Draw(t, "family") {
 	case 0:
@@ -69,15 +69,105 @@ func drawForPasses(t *rapid.T) (_ *bthread.Program, _ Options, leavesOutFairness
 	opts.PartialDeadlock = r.IntN(3) > 0
 	opts.MaxViolations = 0
 	opts.Invariants = nil
-	return bthread.ProgramOf(p), opts, slices.ContainsFunc(opts.Fairness, func(f Fair) bool {
-		return f.scope == EachTransition || f.scope == EachThread && design.Children != nil
-	}) || opts.HotPerThread && design.Children != nil
+	return bthread.ProgramOf(p), opts
+}
+
+// drawForFairness returns options whose verdict turns on cycles.
+func drawForFairness(t *rapid.T, r *rand.Rand, scopes ...Scope) Options {
+	opts := drawOptions(t, r)
+	opts.PartialDeadlock = false
+	opts.MaxViolations = 0
+	opts.Invariants = nil
+	opts.Unproved = true
+	opts.Fairness = append(opts.Fairness, NewFair("fair", cycle.Kind(1+r.IntN(2)), scopes[r.IntN(len(scopes))], anyOf(r.IntN(4), r.IntN(4))))
+	return opts
+}
+
+// drawCopies returns a program in which copies of a spawned b-thread come and go, two or three at once.
+func drawCopies(t *rapid.T) (*bthread.Program, Options) {
+	const birth, death = 3, 2
+	r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	type node struct {
+		hot            bool
+		holds          string
+		request, waits int
+		next           [death]int
+	}
+	nodes := make([]node, 2+r.IntN(3))
+	for i := range nodes {
+		nodes[i] = node{hot: r.IntN(3) > 0, holds: []string{"p", "q", "r"}[r.IntN(3)], request: r.IntN(2*death+1) / 2, waits: r.IntN(2 * death)}
+		nodes[i].next = [death]int{r.IntN(len(nodes)), r.IntN(len(nodes))}
+	}
+	child := func(t *bp.Thread) {
+		bp.Loop(t, 0, func(at int) (int, bool) {
+			n := nodes[at]
+			if t.Holds(n.holds); n.hot {
+				t.MarkHot()
+			}
+			if e := t.Sync(bp.Request(n.request), bp.WaitFor(n.waits), bp.Interrupt("reap")).(int); e < death {
+				return n.next[e], true
+			} else if e == birth {
+				return (at + 1) % len(nodes), true
+			}
+			return 0, false
+		})
+	}
+	most, reaps, p := 2+r.IntN(2), r.IntN(2) == 0, bp.New()
+	p.Add("parent", func(t *bp.Thread) {
+		bp.Loop(t, 0, func(born int) (int, bool) {
+			if born == most { // the rest make room
+				t.Sync(bp.Request("reap"))
+				return 0, true
+			}
+			t.Sync(bp.Request(birth))
+			t.Spawn("child", child)
+			return born + 1, reaps || born+1 < most
+		})
+	})
+	return bthread.ProgramOf(p), drawForFairness(t, r, EachThread, EachThread, EachThread, EachTransition, OneSet)
+}
+
+// drawChoices returns a program whose senders and calls choose among events that it may block.
+func drawChoices(t *rapid.T) (*bthread.Program, Options) {
+	r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "more"), 0))
+	design := randombp.DrawServer(t)
+	for _, thread := range design.Threads {
+		for i := range thread.Nodes {
+			thread.Nodes[i].End = !thread.Environment
+		}
+	}
+	p := design.Build()
+	if r.IntN(2) == 0 {
+		addEffect(p, r)
+	}
+	return bthread.ProgramOf(p), drawForFairness(t, r, OneSet, EachEvent, EachThread, EachTransition)
 }
 
 func TestPassesOverAStoreAgreeWithTheGraph(t *testing.T) {
+	agreeWithTheGraph(t, 70, drawForPasses, Deadlock.String(), PartialDeadlock.String(), HotCycle.String(), HotEnd.String(), Property.String())
+}
+
+func TestSpawnedBThreadsAreToldApartInAStore(t *testing.T) {
+	agreeWithTheGraph(t, 50, drawCopies, HotCycle.String(), Property.String(), "Verified")
+}
+
+func TestSpentChoicesAreJudgedInAStore(t *testing.T) {
+	agreeWithTheGraph(t, 80, drawChoices, spent, "Verified")
+}
+
+// spent is in the reason that a spent choice gives. Which of several it names is open.
+const spent = "whatever Options.Fairness says"
+
+func agreeWithTheGraph(t *testing.T, cases int, draw func(*rapid.T) (*bthread.Program, Options), wanted ...string) {
 	root, kinds := t.TempDir(), map[string]int{}
-	seeded.Check(t, 70, func(t *rapid.T) {
-		p, opts, leavesOutFairness := drawForPasses(t)
+	essence := func(res Result, err error) string {
+		if strings.Contains(res.Reason, spent) {
+			res.Reason = spent
+		}
+		return gist(res, err)
+	}
+	seeded.Check(t, cases, func(t *rapid.T) {
+		p, opts := draw(t)
 		dir, err := os.MkdirTemp(root, "")
 		if err != nil {
 			t.Fatal(err)
@@ -85,17 +175,15 @@ func TestPassesOverAStoreAgreeWithTheGraph(t *testing.T) {
 		want, wantErr := Verify(t.Context(), p, opts)
 		for _, run := range []string{"first", "resumed"} {
 			got, err := verifyByPasses(t, dir, p, opts)
-			if err == nil && isOnlyInMemory(got) {
-				kinds["only in memory"]++
-				return
-			}
-			if gist(got, err) != gist(want, wantErr) || !sameFirstViolation(got, want, leavesOutFairness) {
+			if essence(got, err) != essence(want, wantErr) || !sameFirstViolation(got, want) {
 				t.Fatalf("the %s run gave\n%s%s\nwant\n%s%s", run, gist(got, err), stories(got.Violations), gist(want, wantErr), stories(want.Violations))
 			}
 		}
 		kinds[want.Verdict.String()]++
-		if strings.Contains(want.Reason, "overtaken") {
-			kinds["overtaking"]++
+		for _, phrase := range []string{"overtaken", spent} {
+			if strings.Contains(want.Reason, phrase) {
+				kinds[phrase]++
+			}
 		}
 		for _, v := range want.Violations {
 			kinds[v.Kind.String()]++
@@ -105,22 +193,16 @@ func TestPassesOverAStoreAgreeWithTheGraph(t *testing.T) {
 		}
 	})
 	t.Log(kinds)
-	for _, kind := range []Kind{Deadlock, PartialDeadlock, HotCycle, HotEnd, Property} {
-		if seeded.Full() && kinds[kind.String()] < 2 {
+	for _, kind := range wanted {
+		if seeded.Full() && kinds[kind] < 2 {
 			t.Errorf("too few programs gave %q: %v", kind, kinds)
 		}
 	}
 }
 
-func isOnlyInMemory(res Result) bool {
-	says := func(reason string) bool { return strings.Contains(reason, "is checked only in memory") }
-	return res.Verdict == plait.Incomplete && says(res.Reason) ||
-		slices.ContainsFunc(res.Properties, func(p PropertyResult) bool { return says(p.Reason) })
-}
-
 // sameFirstViolation allows for other lassos, and for a hot cycle in place of a silence.
-func sameFirstViolation(got, want Result, leavesOutFairness bool) bool {
-	if len(want.Violations) == 0 || leavesOutFairness && want.Violations[0].Kind == HotCycle {
+func sameFirstViolation(got, want Result) bool {
+	if len(want.Violations) == 0 {
 		return true
 	}
 	v, w := got.Violations[0], want.Violations[0]

@@ -26,6 +26,8 @@ type finding struct {
 	title, message string
 	// runless says that no one run shows the violation, so that the title is all there is.
 	runless bool
+	// abridged says that cycle is only a part of a globally fair one.
+	abridged bool
 }
 
 // findingAt is the finding at the end of a path to a state with one of learn.Violations.
@@ -207,6 +209,9 @@ func (n *narrator) end(f finding) {
 		if f.message != "" {
 			n.say("%s", f.message)
 		}
+	}
+	if f.abridged {
+		n.say("this cycle is abridged: a run that is fair under StrongGlobal does the same, by way of more transitions than can be shown")
 	}
 	if f.ends && n.worldCouldAct() {
 		n.endSilence()

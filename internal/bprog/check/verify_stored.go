@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/plait-go/plait/internal/bprog/learn"
@@ -19,6 +18,7 @@ func (v *verification) searchStore(ctx context.Context, reached stored.Outcome) 
 	if err != nil {
 		return err
 	}
+	runs.keepWithin(reached.Result)
 	unseen := v.outcome(ctx, false, reached.Cut)
 	for _, p := range v.parts() {
 		if len(p.findings) == 0 {
@@ -54,14 +54,7 @@ func (v *verification) seekInStore(ctx context.Context, runs *storedRuns, whole 
 	if err != nil || v.flags&learn.Hot == 0 || !isOpen(&v.hot) {
 		return err
 	}
-	unseen := v.hot.seen
-	err = v.seekHotRuns(ctx, runs, whole)
-	if doubt, ok := errors.AsType[onlyInMemory](err); ok {
-		unseen = verdict.Cut(doubt.Error())
-		v.hot.findings, err = runs.hotSilence(ctx)
-	}
-	v.hot.note(unseen)
-	return err
+	return v.seekHotRuns(ctx, runs, whole)
 }
 
 // judgeInStore gives each property its verdict. A product cannot be kept within MaxStates

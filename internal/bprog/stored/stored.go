@@ -95,8 +95,8 @@ type Graph interface {
 	// Exists reports whether there is a fair cycle, and Lasso then returns one.
 	Exists(ctx context.Context, key string, q external.Query) (bool, error)
 	Lasso(ctx context.Context, key string, q external.Query) (*external.Lasso, error)
-	// Derive searches another model with one worker, until a state has a flag in stop.
-	Derive(ctx context.Context, key string, m search.Model, stop search.Flags) (Graph, search.Result, error)
+	// Derive searches another model with one worker.
+	Derive(ctx context.Context, key string, m search.Model, bounds external.Bounds) (Graph, search.Result, error)
 	// Do makes passes that begin again if they are interrupted.
 	Do(passes func(*external.Engine, *external.Position) error) error
 	// Settle keeps an answer for Recall, in place of the work whose keys begin with this one.

@@ -13,14 +13,16 @@ type column[T uint32 | uint64] struct {
 	states  sorted.Run
 	stored  []sorted.Ref
 	loaded  map[int][]T
-	bytes   int64
-	page    int // the one last used
-	numbers []T // of that page
+	bytes   int64 // of those
+	limit   int64 // on bytes
+	page    int   // the one last used
+	numbers []T   // of that page
 	err     error
 }
 
-func newColumn[T uint32 | uint64](e *Engine, states sorted.Run) *column[T] {
-	return &column[T]{engine: e, states: states, stored: make([]sorted.Ref, len(states)), loaded: map[int][]T{}, page: -1}
+// newColumn returns one of so many columns, which share a quarter of the engine's memory.
+func newColumn[T uint32 | uint64](e *Engine, states sorted.Run, columns int64) *column[T] {
+	return &column[T]{engine: e, states: states, stored: make([]sorted.Ref, len(states)), loaded: map[int][]T{}, limit: e.limit / 4 / columns, page: -1}
 }
 
 // at returns the number of a page's index-th state, which is valid until the next call.
@@ -37,7 +39,7 @@ func (c *column[T]) at(page, index int) *T {
 func (c *column[T]) load(page int) {
 	blobs := c.engine.blobs
 	for other := range c.loaded {
-		if c.bytes <= c.engine.limit/4 {
+		if c.bytes <= c.limit {
 			break
 		}
 		c.store(other)

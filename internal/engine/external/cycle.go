@@ -16,9 +16,13 @@ type Query struct {
 	Within func(state []uint64, flags search.Flags) bool
 	Kinds  []cycle.Kind
 	// Taken appends to list the conditions that a transition takes. A condition is
-	// enabled in the states that have such a transition. It lists ^condition for a
-	// strong one that the transition takes, but does not enable.
+	// enabled in the states that have such a transition. It lists ^condition for
+	// one that the transition takes, but does not enable.
 	Taken func(state []uint64, label uint32, list []int32) []int32
+	// Global, if not nil, asks for strong global fairness in a model that underlies this one,
+	// or is this one: a cycle takes every transition of each of that model's states that it
+	// passes. It says which transition one stands for, if any. That one's state is no wider.
+	Global func(state []uint64, label uint32) (theirState []uint64, theirLabel uint32, stands bool)
 }
 
 // A Hull is a set of states that holds every cycle sought. Its JSON is part of the
@@ -28,12 +32,15 @@ type Query struct {
 // narrowed by whole passes (Emerson and Lei; for strong fairness, Kesten, Pnueli and
 // Raviv): to the states that a cycle leads to, and, for each condition, to those
 // that follow a place where it is met. When no pass removes a state, a component
-// with no way in from the rest is a fair cycle.
+// with no way in from the rest is a fair cycle. Global fairness has too many conditions
+// for that, and needs the components after all.
 type Hull struct {
 	States sorted.Run `json:"states,omitempty"`
 	Passes int        `json:"passes,omitempty"`
 	// Stable is how many passes in a row have removed nothing.
 	Stable int `json:"stable,omitempty"`
+	// Covering says that only the components which are globally fair are left.
+	Covering bool `json:"covering,omitempty"`
 }
 
 // NewHull returns the states of a search that q allows.
@@ -63,14 +70,20 @@ func (e *Engine) NewHull(ctx context.Context, p *Position, q Query) (*Hull, erro
 }
 
 // Tight reports whether h can be narrowed no more. There is then a cycle unless it is empty.
-func (h *Hull) Tight(q Query) bool { return len(h.States) == 0 || h.Stable > len(q.Kinds) }
+func (h *Hull) Tight(q Query) bool {
+	return len(h.States) == 0 || h.Stable > len(q.Kinds) && (q.Global == nil || h.Covering)
+}
 
 // Narrow makes one pass. After an error, h is as it was.
 func (e *Engine) Narrow(ctx context.Context, h *Hull, q Query) (err error) {
 	var rest sorted.Run
-	if turn := h.Passes % (len(q.Kinds) + 1); turn == 0 {
+	last := h.Stable > len(q.Kinds) // as it costs the most
+	switch turn := h.Passes % (len(q.Kinds) + 1); {
+	case last:
+		rest, err = e.covering(ctx, h.States, &q)
+	case turn == 0:
 		rest, err = e.peel(ctx, h.States)
-	} else {
+	default:
 		rest, err = e.meet(ctx, h.States, condition{&q, int32(turn - 1)})
 	}
 	if err != nil {
@@ -82,7 +95,9 @@ func (e *Engine) Narrow(ctx context.Context, h *Hull, q Query) (err error) {
 		h.Stable++
 	}
 	h.States.Drop(e.blobs)
-	h.States, h.Passes = rest, h.Passes+1
+	h.States = rest
+	h.Passes++
+	h.Covering = h.Covering || last
 	return nil
 }
 
@@ -114,14 +129,12 @@ func (e *Engine) witnesses(ctx context.Context, hull sorted.Run, c condition) (s
 	inside.Within = []sorted.Run{hull}
 	return e.gather(ctx, e.workers[:1], hull, inside, func(w *worker) {
 		for i := range w.out.Flags {
-			enabled := false
 			for j, end := w.out.Span(i); j < end; j++ {
 				if w.takes(c, w.batch.At(i), w.out.Labels[j]) {
 					w.sorter.Add(w.out.Targets.At(j))
-					enabled = true
 				}
 			}
-			if !enabled && c.kind() == cycle.Weak {
+			if c.kind() == cycle.Weak && !w.enables(c, i) {
 				w.sorter.Add(w.batch.At(i))
 			}
 		}

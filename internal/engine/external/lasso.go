@@ -14,6 +14,9 @@ import (
 type Lasso struct {
 	Stem  []uint32 // labels
 	Cycle []Step
+	// Abridged says that the cycle is only a part of a globally fair one, which is too long.
+	// It does meet the other conditions.
+	Abridged bool
 }
 
 // A Step is a transition, without its target.
@@ -47,7 +50,7 @@ func (e *Engine) Lasso(ctx context.Context, p *Position, h *Hull, q Query) (*Las
 		}
 		if closed {
 			slices.Reverse(w.steps)
-			return e.withStem(ctx, &p.Levels, w.steps)
+			return e.finish(ctx, p, h, &q, w.steps)
 		}
 		start = w.at
 	}
@@ -73,12 +76,18 @@ func (e *Engine) shallowest(ctx context.Context, levels *Levels, states sorted.R
 	return nil, 0, errNotTight
 }
 
+// below returns the states of hull that state leads to.
+func (e *Engine) below(ctx context.Context, hull sorted.Run, state []uint64) (sorted.Run, error) {
+	seeds, err := e.only(state)
+	if err != nil {
+		return nil, err
+	}
+	return e.reachable(ctx, hull, seeds)
+}
+
 // above returns the states of hull that state does not lead to.
 func (e *Engine) above(ctx context.Context, hull sorted.Run, state []uint64) (sorted.Run, error) {
-	below, err := e.only(state)
-	if err == nil {
-		below, err = e.reachable(ctx, hull, below)
-	}
+	below, err := e.below(ctx, hull, state)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +97,19 @@ func (e *Engine) above(ctx context.Context, hull sorted.Run, state []uint64) (so
 	return rest.Join(ctx, hull)
 }
 
-func (e *Engine) withStem(ctx context.Context, levels *Levels, steps []Step) (*Lasso, error) {
+// finish makes a lasso of a cycle that meets the query's Kinds.
+func (e *Engine) finish(ctx context.Context, p *Position, h *Hull, q *Query, steps []Step) (*Lasso, error) {
+	levels, lasso := &p.Levels, &Lasso{Cycle: steps}
+	if q.Global != nil {
+		tour, err := e.tour(ctx, h.States, steps[0].From, q)
+		if err != nil {
+			return nil, err
+		}
+		lasso.Abridged = tour == nil
+		if tour != nil {
+			lasso.Cycle = tour
+		}
+	}
 	goal, err := e.only(steps[0].From)
 	if err != nil {
 		return nil, err
@@ -101,7 +122,8 @@ func (e *Engine) withStem(ctx context.Context, levels *Levels, steps []Step) (*L
 	if err != nil {
 		return nil, err
 	}
-	return &Lasso{stem.Labels, steps}, nil
+	lasso.Stem = stem.Labels
+	return lasso, nil
 }
 
 type backwardWalk struct {

@@ -41,7 +41,7 @@ func (e *Engine) NewMarks(ctx context.Context, p *Position) (*Marks, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Marks{engine: e, states: states, width: 1, finder: sorted.NewCursor(e.blobs, states), marks: newColumn[uint64](e, states)}
+	m := &Marks{engine: e, states: states, width: 1, finder: sorted.NewCursor(e.blobs, states), marks: newColumn[uint64](e, states, 1)}
 	for m.finder.Seek(nil); m.finder.State() != nil; m.finder.Next() {
 		m.width = max(m.width, len(m.finder.State()))
 	}

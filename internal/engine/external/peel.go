@@ -11,7 +11,7 @@ import (
 // topological sort, it counts the ways into each state and removes those with none
 // left, so each state is expanded at most twice, however long the chains.
 func (e *Engine) peel(ctx context.Context, hull sorted.Run) (sorted.Run, error) {
-	p := peeling{engine: e, finder: sorted.NewCursor(e.blobs, hull), column: newColumn[uint32](e, hull)}
+	p := peeling{engine: e, finder: sorted.NewCursor(e.blobs, hull), column: newColumn[uint32](e, hull, 1)}
 	if _, err := p.count(ctx, hull, 1); err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (e *Engine) Resume(p *Position, b Bounds) *Search {
 func (s *Search) Close() { s.recent.Free() }
 
 // Peak returns the most memory that the search has held.
-func (s *Search) Peak() int64 { return s.peak }
+func (s *Search) Peak() int64 { return max(s.peak, s.budget.Used()) }
 
 func (s *Search) forget() {
 	if s.recent != nil {
