@@ -9,9 +9,9 @@ import (
 
 // shareOneArena starts the command anew with MALLOC_ARENA_MAX=1, if "ulimit -v" is in force.
 //
-// Package net links the C library, which reserves 64 MB of addresses for each thread that the
-// runtime starts, until there are none for the next thread or for a search. It reads the
-// variable only as the process begins.
+// Package net links the C library, which reserves 64 MB of addresses for each of the threads
+// that the runtime starts before any code of ours runs. That is safe, but it leaves a search
+// some 300 MB less. The library reads the variable only as the process begins.
 func shareOneArena() {
 	const variable, infinity = "MALLOC_ARENA_MAX", ^uint64(0)
 	var limit syscall.Rlimit

@@ -26,7 +26,8 @@ func Keep(ctx context.Context, limit int64) (_ context.Context, release func()) 
 	self.mu.Lock()
 	defer self.mu.Unlock()
 	c := &call{limit: limit, cancel: cancel, entry: self.start(limit)}
-	if now := time.Now(); now == now.Round(0) { //nolint:staticcheck // only a bubble's clock has no monotonic reading
+	// To run out of addresses is fatal, and the first milliseconds may be enough for that.
+	if now := time.Now(); now == now.Round(0) || addressesAreLimited() { //nolint:staticcheck // only a bubble's clock has no monotonic reading
 		self.look(c)
 	}
 	c.timer = time.AfterFunc(soonestLook, func() { self.watch(c) })
@@ -175,7 +176,7 @@ func (p *process) enter(c *call, u usage) {
 	case p.left.pages != unlimited:
 		c.limit = min(c.limit, p.left.bytes()/8*7)
 	}
-	c.limit = max(c.limit, min(leastLimit, p.left.pages/4*3))
+	c.limit = max(c.limit, min(leastLimit, p.left.bytes()/4*3))
 }
 
 func (p *process) leave(c *call) {

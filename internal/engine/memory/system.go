@@ -33,13 +33,25 @@ type usage struct {
 // host is the real system.
 type host struct{}
 
-func (host) collect()                       { debug.FreeOSMemory() }
+// lacksThreads says that there may be no addresses for the threads that the runtime would start
+// for a collection or a search. It is set before main begins.
+var lacksThreads bool
+
+func (host) collect() {
+	if !lacksThreads {
+		debug.FreeOSMemory()
+	}
+}
+
 func (host) setHeapLimit(bytes int64) int64 { return debug.SetMemoryLimit(bytes) }
 
 func (host) supply() supply {
 	s := supplyIn(os.DirFS("/"))
 	if s.addresses == unlimited {
 		return s
+	}
+	if lacksThreads {
+		return supply{pages: s.pages}
 	}
 	if s.addresses > 3*arena/2 && s.addresses < 8*arena && !claimed.Swap(true) {
 		claimArena()
@@ -55,8 +67,8 @@ const arena = 64 << 20
 
 var claimed atomic.Bool
 
-// claimArena has the heap take address space while there is some. Where cgo is linked, the
-// C library reserves as much for each new thread, until none is left.
+// claimArena has the heap take address space, so that a small job has room that is sure.
+// How much is left of the heap's first arena, the runtime does not tell.
 func claimArena() {
 	runtime.KeepAlive(make([]byte, arena-arena/16))
 	debug.FreeOSMemory()
