@@ -35,6 +35,7 @@ import (
 	"github.com/plait-go/plait/internal/bprog/global"
 	"github.com/plait-go/plait/internal/bprog/session"
 	"github.com/plait-go/plait/internal/bprog/stored"
+	"github.com/plait-go/plait/internal/storedir"
 )
 
 // A Check is a program and how to check it. Workers and MaxMemory are for each machine.
@@ -95,6 +96,8 @@ var (
 	// ErrRefused is wrapped by the error of a search that met a worker with another
 	// program or other options, or one that lacks the shared directory or may not write there.
 	ErrRefused = errors.New("refused")
+	// ErrInUse is wrapped by the error about an ID whose starter is still running.
+	ErrInUse = storedir.ErrInUse
 	// ErrChanged is wrapped by the error about an ID whose search is of another program.
 	ErrChanged = stored.ErrChanged
 	// ErrOptions is wrapped by the error about an ID whose search has other options.

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -92,6 +93,24 @@ func TestOnThreeWorkers(t *testing.T) {
 			t.Errorf("status %d: %s%s", p.ProcessState.ExitCode(), output, &p.errors)
 		}
 	})
+	t.Run("of several starters at once, one has the ID", func(t *testing.T) {
+		const starters = 4
+		results := make(chan error, starters)
+		for range starters {
+			go func() {
+				res, err := c.Verify(t.Context(), "plain", Search{ID: c.Queue + "shared"})
+				if err == nil && (res.Verdict != bpmc.Verified || res.Bytes == 0) {
+					err = fmt.Errorf("%v, in %d bytes", res, res.Bytes)
+				}
+				results <- err
+			}()
+		}
+		for i := range starters {
+			if err := <-results; err != nil && (i == starters-1 || !errors.Is(err, ErrInUse)) {
+				t.Errorf("starter %d: %v", i, err)
+			}
+		}
+	})
 	t.Run("cancelling ends the workflow", func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
@@ -102,7 +121,7 @@ func TestOnThreeWorkers(t *testing.T) {
 			}
 		}
 		c.Checks["huge"] = huge
-		if res, err := c.Verify(ctx, "huge", Search{ID: c.Queue}); err != nil || res.States <= 1 || !strings.Contains(res.Reason, "stopped") {
+		if res, err := c.Verify(ctx, "huge", Search{ID: c.Queue}); err != nil || res.States <= 1 || res.Bytes == 0 || !strings.Contains(res.Reason, "stopped") {
 			t.Errorf("got %v, %v", res, err)
 		}
 		if events := lastRun(t, c, c.Queue); events[len(events)-1].EventType != enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED {
@@ -116,7 +135,11 @@ func TestAWorkerAndTheStarterKilledInMidLevel(t *testing.T) {
 	victim := start(t, c, "stalls", "worker")
 	starter := start(t, c, "", "verify", "plain", "--id", c.Queue, "--partitions", "2", "--patience", "2s")
 	victim.awaitStall(t)
+	if res, err := c.Verify(t.Context(), "plain", Search{ID: c.Queue}); !errors.Is(err, ErrInUse) {
+		t.Errorf("a search was taken from a starter that lives: %v, %v", res, err)
+	}
 	must(t, errors.Join(victim.Process.Kill(), starter.Process.Kill()))
+	_, _ = starter.Process.Wait()
 	other := *c
 	other.Checks = checks(true)
 	if res, err := other.Verify(t.Context(), "plain", Search{ID: c.Queue}); !errors.Is(err, ErrChanged) {

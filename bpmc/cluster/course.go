@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -88,6 +89,9 @@ func (c course[State]) inherit(ctx context.Context) (client.WorkflowRun, error) 
 	}
 	if err = c.header.Asked.Compare(c.asked); err == nil {
 		err = c.compareProgram(ctx)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w: %w", sorted.ErrDamaged, err)
 	}
 	if errors.Is(err, ErrChanged) || errors.Is(err, ErrOptions) || errors.Is(err, sorted.ErrDamaged) {
 		fix := "delete that folder"

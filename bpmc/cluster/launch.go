@@ -23,6 +23,7 @@ import (
 	"github.com/plait-go/plait/internal/bprog/session"
 	"github.com/plait-go/plait/internal/bprog/stored"
 	"github.com/plait-go/plait/internal/engine/external/sorted"
+	"github.com/plait-go/plait/internal/storedir"
 )
 
 // A launch is a search as the machine that started it has it.
@@ -55,6 +56,19 @@ func checkID(id string) error {
 	return nil
 }
 
+// claimID keeps other starters from a search for as long as this process follows it.
+func claimID(dir, id string) (release func(), err error) {
+	path := filepath.Join(dir, ".plait-starter-"+id)
+	release, err = storedir.Claim(path)
+	if errors.Is(err, ErrInUse) {
+		return nil, fmt.Errorf("the ID %s is %w: another starter is following that search\n"+
+			"fix: wait for it, stop it, or choose another ID; if its machine is gone, delete %s", id, ErrInUse, path)
+	} else if err != nil { // A file system need not have locks. Of any other trouble, the folder will tell.
+		return func() { _ = os.Remove(path) }, nil //nolint:nilerr // see above
+	}
+	return release, nil
+}
+
 // launch calls run with a folder, which it removes unless the search can be resumed.
 func (c *Cluster) launch(ctx context.Context, name, id string, run func(*launch) (bpmc.Result, error)) (_ bpmc.Result, err error) {
 	l := &launch{queue: c.queue(), began: time.Now(), warn: c.Warn}
@@ -76,6 +90,11 @@ func (c *Cluster) launch(ctx context.Context, name, id string, run func(*launch)
 		return bpmc.Result{}, err
 	}
 	defer hangUp()
+	release, err := claimID(c.Dir, l.job.ID)
+	if err != nil {
+		return bpmc.Result{}, err
+	}
+	defer release()
 	fresh := l.job
 	if err := l.makeFolder(c.Dir); err != nil {
 		return bpmc.Result{}, err
@@ -138,7 +157,7 @@ func (l *launch) makeFolder(dir string) error {
 }
 
 func (l *launch) incomplete(reason string) bpmc.Result {
-	res := bpmc.Result{Reason: reason, States: l.progress.States, Transitions: l.progress.Transitions, Depth: l.progress.Depth}
+	res := bpmc.Result{Reason: reason, States: l.progress.States, Transitions: l.progress.Transitions, Depth: l.progress.Depth, Bytes: l.progress.Bytes}
 	res.ExactStates = big.NewInt(int64(res.States))
 	res.ExactTransitions = big.NewInt(int64(res.Transitions))
 	for _, f := range l.check.Options.LTL {

@@ -46,6 +46,7 @@ type expansion struct {
 	Tally    external.Tally
 	Found    bool
 	Outboxes [][]sorted.Run // by partition
+	Bytes    int64          // the most memory that it took
 }
 
 // expand is the activity that does a task.
@@ -90,9 +91,10 @@ func (a *attempt) scatter(ctx context.Context, model search.Model, states sorted
 		err = s.Step(ctx)
 	}
 	if err = cmp.Or(err, s.Settle()); err != nil || s.Found {
-		return expansion{Found: s.Found}, err
+		return expansion{Found: s.Found, Bytes: s.Peak()}, err
 	}
 	x.Tally = s.Ahead
+	x.Bytes = s.Peak()
 	x.Outboxes, err = a.split(ctx, blobs, a.mail, s.Successors, partitions)
 	return x, err
 }

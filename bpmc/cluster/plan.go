@@ -27,6 +27,8 @@ type ledger struct {
 	// Mail are the volumes that nobody needs once the next turn is the planner's.
 	Mail  []uint64
 	Moved int64
+	// Bytes is the most memory that one worker has held.
+	Bytes int64
 
 	// Path is the digests of the events that lead to a violation, and Flags its flags.
 	Path  []uint64
@@ -112,6 +114,7 @@ func (p *planner) takeIn(ctx context.Context, reports []sorted.Ref) error {
 
 func (p *planner) deliver(x expansion) {
 	p.Position.Ahead, p.Position.Found = p.Position.Ahead.Plus(x.Tally), p.Position.Found || x.Found
+	p.Bytes = max(p.Bytes, x.Bytes)
 	for i, box := range x.Outboxes {
 		p.inboxes[i] = append(p.inboxes[i], box...)
 	}
@@ -137,7 +140,9 @@ func (p *planner) goOnAlone(ctx context.Context) error {
 	})
 	defer s.Close()
 	for end := time.Now().Add(narrowTurn); ; {
-		if err := s.Step(ctx); err != nil || s.Over {
+		err := s.Step(ctx)
+		p.Bytes = max(p.Bytes, s.Peak())
+		if err != nil || s.Over {
 			return err
 		}
 		if s.Expanded < len(s.Levels.Last()) {
@@ -204,6 +209,7 @@ func (p *planner) handOut() (t turn, err error) {
 		r.standFor(p.Brief, now)
 	}
 	t = turn{Over: p.Position.Over, Progress: p.Position.Result().Stats}
+	t.Progress.Bytes = p.Bytes
 	for i := 0; i < len(p.inboxes) && !t.Over; i++ {
 		ref, err := put(p.kept, &task{p.Brief, len(p.inboxes), p.inboxes[i], p.Visited[i]})
 		if err != nil {

@@ -84,7 +84,7 @@ func (a *attempt) sample(ctx context.Context, t trial) (s swarming, err error) {
 		return s, err
 	}
 	s.Found = res.Verdict == bpmc.Violated
-	s.Progress = bpmc.Progress{States: res.States, Transitions: res.Transitions, Depth: res.Depth}
+	s.Progress = bpmc.Progress{States: res.States, Transitions: res.Transitions, Depth: res.Depth, Bytes: res.Bytes}
 	if !s.Found {
 		_ = storedir.Write(format, a.folder.path, record, &s)
 	}

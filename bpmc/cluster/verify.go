@@ -114,6 +114,7 @@ func (f *finishedSearch) Reach(context.Context, search.Options) (stored.Outcome,
 		Result:    f.ledger.Position.Result(),
 		Unchecked: "a search on a cluster looks only for bad states, broken invariants, deadlocks, panics and hot ends; use a swarm, or bpmc.Verify",
 	}
+	out.Bytes = f.ledger.Bytes
 	out.Flags |= f.session.UnrecordedFlags(&f.brief.Legend.Log)
 	if f.ledger.Position.Found {
 		out.Found = &search.Path{Flags: f.ledger.Flags, Shortest: true}

@@ -155,7 +155,9 @@ func (s *swarming) add(one swarming) {
 	s.Done += one.Done
 	all := &s.Progress
 	all.States, all.Transitions = all.States+one.Progress.States, all.Transitions+one.Progress.Transitions
-	if all.Depth = max(all.Depth, one.Progress.Depth); one.Found {
+	all.Depth = max(all.Depth, one.Progress.Depth)
+	all.Bytes = max(all.Bytes, one.Progress.Bytes)
+	if one.Found {
 		s.Found, s.Sampling = true, one.Sampling
 	}
 }

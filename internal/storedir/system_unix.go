@@ -20,6 +20,11 @@ func Lock(dir string) (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
+	return lock(f)
+}
+
+// lock closes f if it fails.
+func lock(f *os.File) (_ io.Closer, err error) {
 	if err = unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
 		err = fmt.Errorf("%w by another process, or twice by this one", ErrInUse)
 	}

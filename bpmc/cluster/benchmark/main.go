@@ -2,6 +2,8 @@
 // beside the local search on as many cores. It needs temporal on PATH.
 //
 //	go -C bpmc/cluster run ./benchmark [-philosophers 14] [-dir DIR]
+//
+// With -limit MB it measures instead the peak of a worker that has that MaxMemory.
 package main
 
 import (
@@ -12,7 +14,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"strconv"
 	"time"
 
 	"github.com/plait-go/plait/bpmc"
@@ -21,25 +22,34 @@ import (
 	"github.com/plait-go/plait/internal/testkit/philosophers"
 )
 
-const sizeVariable = "PLAIT_BENCHMARK_WORKER"
+// workerVariable makes the process a worker. It holds the size and the limit.
+const workerVariable = "PLAIT_BENCHMARK_WORKER"
 
-func checks(size int) map[string]cluster.Check {
-	return map[string]cluster.Check{"table": {Program: philosophers.Program(size)}, "warm-up": {Program: philosophers.Program(2)}}
+func checks(size, limit int) map[string]cluster.Check {
+	opts := bpmc.Options{MaxMemory: int64(limit) << 20}
+	return map[string]cluster.Check{
+		"table":        {Program: philosophers.Program(size), Options: opts},
+		"large events": {Program: writer(), Options: opts},
+		"warm-up":      {Program: philosophers.Program(2)},
+	}
 }
 
 func main() {
-	if size, err := strconv.Atoi(os.Getenv(sizeVariable)); err == nil {
-		cluster.Main(checks(size))
+	var size, limit int
+	if _, err := fmt.Sscan(os.Getenv(workerVariable), &size, &limit); err == nil {
+		cluster.Main(checks(size, limit))
 	}
 	log.SetFlags(0)
-	size, parent := flag.Int("philosophers", 14, "how many"), flag.String("dir", "", "where to put the shared directory")
+	flag.IntVar(&size, "philosophers", 14, "how many")
+	flag.IntVar(&limit, "limit", 0, "a worker's MaxMemory, in MB")
+	parent := flag.String("dir", "", "where to put the shared directory")
 	flag.Parse()
-	if err := compare(*size, *parent); err != nil {
+	if err := compare(size, limit, *parent); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func compare(size int, parent string) error {
+func compare(size, limit int, parent string) error {
 	dir, err := os.MkdirTemp(parent, "plait-cluster")
 	if err != nil {
 		return err
@@ -55,11 +65,19 @@ func compare(size int, parent string) error {
 		return err
 	}
 	defer temporal.Close()
-	c := &cluster.Cluster{Checks: checks(size), Dir: dir, Client: temporal}
+	c := &cluster.Cluster{Checks: checks(size, limit), Dir: dir, Client: temporal}
+	newWorker := func(environment ...string) *exec.Cmd {
+		worker := exec.Command(os.Args[0], "worker", "--dir", dir)
+		worker.Env = append(server.Environment(fmt.Sprint(workerVariable, "=", size, limit)), environment...)
+		worker.Stderr = os.Stderr
+		return worker
+	}
+	if limit > 0 {
+		return measurePeaks(c, limit, newWorker)
+	}
 	fmt.Println("workers  partitions  local    cluster  ratio  bytes a state")
 	for workers := 1; workers <= 2; workers++ {
-		worker := exec.Command(os.Args[0], "worker", "--dir", dir)
-		worker.Env, worker.Stderr = server.Environment(fmt.Sprint(sizeVariable, "=", size), "GOMAXPROCS=1"), os.Stderr
+		worker := newWorker("GOMAXPROCS=1")
 		if err := worker.Start(); err != nil {
 			return err
 		}
