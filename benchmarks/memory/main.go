@@ -62,7 +62,7 @@ func measureAll() error {
 	if err != nil {
 		return err
 	}
-	const row = "%-24s %8s %8s %9s %8s  %s\n"
+	const row = "%-28s %8s %8s %9s %8s  %s\n"
 	fmt.Printf(row, "job", "start", "peak", "of limit", "CPU", "")
 	jobs[0].run(dir, 1) // the first run of a build pays for the proof of its labels
 	for _, j := range jobs {

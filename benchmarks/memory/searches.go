@@ -47,7 +47,12 @@ var searches = []search{
 	{"large events", writer, bpmc.Options{}, verify},
 	{"spawned b-threads", spawner, bpmc.Options{}, verify},
 	{"with a store", registers, bpmc.Options{}, verifyOnDisk},
+	{"StrongGlobal with a store", switches(18, true), bpmc.Options{Fairness: []bpmc.Fair{bpmc.StrongGlobal()}}, verifyOnDisk},
 	{"Graph", switches(40, false), bpmc.Options{}, export},
+	{"Sample", writer, bpmc.Options{}, sample},
+	{"Simulate", ledger, bpmc.Options{}, simulate},
+	{"Deterministic", switches(40, false), bpmc.Options{}, deterministic},
+	{"Deterministic, large events", writer, bpmc.Options{}, deterministic},
 }
 
 func searchAsChild() error {
@@ -65,7 +70,10 @@ func searchAsChild() error {
 }
 
 func verify(p *bp.Program, opts bpmc.Options) (string, error) {
-	res, err := bpmc.Verify(context.Background(), p, opts)
+	return summary(bpmc.Verify(context.Background(), p, opts))
+}
+
+func summary(res bpmc.Result, err error) (string, error) {
 	return fmt.Sprint(res.Verdict, " after ", res.States, " states: ", res.Reason), err
 }
 
@@ -87,6 +95,19 @@ func verifyOnDisk(p *bp.Program, opts bpmc.Options) (outcome string, err error) 
 func export(p *bp.Program, opts bpmc.Options) (string, error) {
 	_, err := bpmc.Graph(context.Background(), p, opts)
 	return fmt.Sprint(err), nil
+}
+
+func sample(p *bp.Program, opts bpmc.Options) (string, error) {
+	_, err := bpmc.Sample(context.Background(), p, bpmc.Sampling{Runs: 1_000_000}, opts)
+	return fmt.Sprint(err), nil
+}
+
+func simulate(p *bp.Program, opts bpmc.Options) (string, error) {
+	return summary(bpmc.Simulate(context.Background(), p, bpmc.Sampling{Runs: 1_000_000}, opts))
+}
+
+func deterministic(p *bp.Program, opts bpmc.Options) (string, error) {
+	return summary(bpmc.Deterministic(context.Background(), p, bp.Is[Off](), opts))
 }
 
 // switches are independent of each other.
