@@ -57,6 +57,9 @@ func flattenNetwork(cmd *cobra.Command, in *ltsFlags, from, to string) error {
 }
 
 func writeNetwork(cmd *cobra.Command, n *lts.Network, path string) error {
+	if err := spareProcesses(cmd, path); err != nil {
+		return err
+	}
 	if err := exp.WriteFile(path, n); err != nil {
 		return err
 	}

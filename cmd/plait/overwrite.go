@@ -2,7 +2,10 @@ package main
 
 import (
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -57,6 +60,28 @@ func sameAs(path string) func(os.FileInfo) bool {
 func spareInputs(cmd *cobra.Command, output string) error {
 	if filesRead.has(output) {
 		return usageError(cmd, "%s is an input, and the output would replace it: give the output another name", output)
+	}
+	return nil
+}
+
+// processSuffix is what exp.WriteFile adds to a network's name for one of its processes.
+var processSuffix = regexp.MustCompile(`^-\d+-.*\.aut$`)
+
+// spareProcesses refuses to write a network whose processes would replace those of
+// another that the command has read, as after "cp new.exp old.exp".
+func spareProcesses(cmd *cobra.Command, network string) error {
+	if filesRead.has(network) {
+		return nil // it is rewritten in place, with its processes
+	}
+	folder, name := filepath.Split(network)
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	neighbours, _ := os.ReadDir(filepath.Clean(folder)) // if there is no such folder, the write says so
+	for _, file := range neighbours {
+		path := filepath.Join(folder, file.Name())
+		suffix, hasStem := strings.CutPrefix(file.Name(), stem)
+		if hasStem && processSuffix.MatchString(suffix) && filesRead.has(path) {
+			return usageError(cmd, "%s is an input, and a process of %s could replace it: give the output another name", path, network)
+		}
 	}
 	return nil
 }

@@ -128,6 +128,9 @@ func (r *rewriting) write(cmd *cobra.Command, input, output string) error {
 	if err != nil {
 		return err
 	}
+	if err := spareProcesses(cmd, output); err != nil {
+		return err
+	}
 	r.in.warnUnmatched(cmd, lawResults(applied.Network))
 	if err := exp.WriteFile(output, applied.Network.Hide(r.in.hidden()...)); err != nil {
 		return err
