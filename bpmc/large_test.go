@@ -17,10 +17,11 @@ import (
 )
 
 // A maze is a b-thread with more states than are learned step by step. It is at a number,
-// and requests some events that lead to others. A second b-thread blocks one event at every
-// other step.
+// and requests some events that lead to others. Unless it is alone, a second b-thread blocks
+// one event at every other step.
 type maze struct {
 	Seed, Size int
+	Alone      bool
 	// Each is how rare something is among the numbers; 0 is never.
 	Ends, Prunes, Marks, Twice, Passes int
 }
@@ -101,6 +102,7 @@ func (m maze) search() (want string, possible map[[2]int]bool, tuples map[string
 	queue := []spot{{}}
 	add := func(s spot) {
 		transitions++
+		s.fussy = s.fussy && !m.Alone
 		if !seen[s] {
 			seen[s] = true
 			queue = append(queue, s)
@@ -190,7 +192,7 @@ func TestLargeLoopsAgreeWithAPlainSearch(t *testing.T) {
 		rarity := rapid.SampledFrom([]int{0, 7, 50})
 		m := maze{
 			Seed: rapid.IntRange(0, 1000).Draw(t, "seed"), Size: 2500, Ends: 10 * rarity.Draw(t, "ends"), Prunes: 3 * rarity.Draw(t, "prunes"),
-			Marks: rarity.Draw(t, "marks"), Twice: rarity.Draw(t, "twice"), Passes: rarity.Draw(t, "passes"),
+			Marks: rarity.Draw(t, "marks"), Twice: rarity.Draw(t, "twice"), Passes: rarity.Draw(t, "passes"), Alone: rapid.Bool().Draw(t, "alone"),
 		}
 		loop := mazeLoops[rapid.SampledFrom(slices.Sorted(maps.Keys(mazeLoops))).Draw(t, "value")]
 		want, possible, tuples := m.search()
@@ -203,7 +205,7 @@ func TestLargeLoopsAgreeWithAPlainSearch(t *testing.T) {
 		p := program(func(t *bp.Thread) {
 			loop(t, func(at int) (int, bool) { return m.round(t, at, took) })
 		}, func(t *bp.Thread) {
-			for {
+			for !m.Alone {
 				t.Label()
 				t.Sync(bp.WaitFor(bp.All))
 				t.Label()

@@ -46,7 +46,7 @@ func (t *Thread) Sync(clauses []Clause) any {
 	p, h := &t.point, t.host
 	if h.Checking {
 		if t.sweep.event != nil {
-			return value.WithoutNegativeZero(t.skim())
+			return t.skim()
 		}
 		p.Stack = h.stack()
 		t.checkSync()
@@ -58,6 +58,9 @@ func (t *Thread) Sync(clauses []Clause) any {
 	}
 	if len(p.Timers) > 0 && t.spec.Environment {
 		t.refuseSync("the environment has no timers; use Request, and bpmc.Weak if the event must come in the end")
+	}
+	if t.sweep.entered && t.arrive() {
+		return t.skim()
 	}
 	for t.yield(struct{}{}) {
 		if !t.locate {
@@ -139,10 +142,20 @@ func (t *Thread) Label(values []any) {
 	}
 }
 
-// Show adds values to those that the next Point shows.
+// Show adds values to those that the next Point shows. It keeps no hold on the list, so that
+// the caller need not allocate one.
 func (t *Thread) Show(values []any) {
 	if t.heard("Show") && t.host.Checking && t.sweep.event == nil {
-		encoding, err := t.host.Encoder.AppendApart(t.point.Shown, &t.sharing, t.host.read(values)...)
+		t.show(values)
+	}
+}
+
+func (t *Thread) show(values []any) {
+	if t.host.Skimming {
+		values = t.host.read(nil)
+	}
+	for _, v := range values {
+		encoding, err := t.host.Encoder.AppendApart(t.point.Shown, &t.sharing, v)
 		t.refuseValue("Show", err)
 		t.point.Shown = encoding
 	}

@@ -161,23 +161,28 @@ func (l *checkedLoop[S]) beginRound() {
 		}
 		r.Text = t.host.Spell(&l.value)
 	}
+	if l.stays(r) {
+		return
+	}
 	l.encode(r)
 	if !p.Empty() || !r.Pending.Empty() {
 		r.Pending = p.clone()
 	}
-	// What was spawned, and where a state was marked bad, belong to the step and not to the round.
-	if !t.pausing || r.Entered || len(p.Spawned) > 0 || p.Bad {
+	if !t.mayPause(r) {
 		return
 	}
 	t.pausing = false
-	if !t.sweepOn(r) {
-		t.pause()
+	if t.sweeping() {
+		l.sweepOn(r)
+	} else {
+		l.pause(r)
 	}
-	if t.sweep.event != nil {
-		l.restore(r, t.sweep.encoded)
-	} else if len(t.jumps) > 0 {
-		l.jump(r)
-	}
+}
+
+// mayPause reports whether the b-thread was asked to pause at a round, and all that follows
+// depends on r alone. What was spawned, and where a state was marked bad, belong to the step.
+func (t *Thread) mayPause(r *Round) bool {
+	return t.pausing && !r.Entered && len(t.point.Spawned) == 0 && !t.point.Bad
 }
 
 // encode records the round's value. A restart knows nothing of what came before the
@@ -213,12 +218,19 @@ func (l *checkedLoop[S]) jump(r *Round) {
 	p.Shown = append(p.Shown[:0], jump.Pending.Shown...)
 }
 
-func (t *Thread) pause() {
+// pause returns with the value that the round is to have.
+func (l *checkedLoop[S]) pause(r *Round) {
+	t := l.thread
 	t.paused = true
 	if !t.yield(struct{}{}) {
 		runtime.Goexit()
 	}
 	t.paused = false
+	if t.sweep.event != nil {
+		l.restore(r, t.sweep.encoded)
+	} else if len(t.jumps) > 0 {
+		l.jump(r)
+	}
 }
 
 // leaveLoop gives back the entry's label if the loop never reached a Sync.

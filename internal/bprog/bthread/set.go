@@ -243,15 +243,18 @@ func plain(event any) bool {
 	return isString || isInt
 }
 
-// allSound is a quick test for a long list, which passes it if its types allow no fault.
+// allSound is a quick test for a long list, which passes it if its types are few and allow no fault.
 func allSound(events []any) bool {
-	var last reflect.Type
+	sound := make([]reflect.Type, 0, 8)
 	for _, event := range events {
 		t := reflect.TypeOf(event)
-		if t == nil || t != last && !equalsItself(t) {
+		if slices.Contains(sound, t) {
+			continue
+		}
+		if t == nil || len(sound) == cap(sound) || !equalsItself(t) {
 			return false
 		}
-		last = t
+		sound = append(sound, t)
 	}
 	return true
 }

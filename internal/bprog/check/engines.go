@@ -27,7 +27,9 @@ const (
 // maySearchSymbolically reports whether the options and the program allow it.
 func (c *checker) maySearchSymbolically() bool {
 	bounded := c.opts.Search.MaxStates > 0 || c.opts.Search.MaxDepth > 0
-	return c.opts.Engines != ExplicitOnly && c.store == nil && !bounded && !c.spawns()
+	// The diagrams of a single b-thread would only list its states.
+	useless := c.opts.Engines == InTurns && len(c.Tables.Own()) == 1
+	return c.opts.Engines != ExplicitOnly && !useless && c.store == nil && !bounded && !c.spawns()
 }
 
 // A symbolicCheck examines the states that have been found. It is called again with more

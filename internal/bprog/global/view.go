@@ -22,6 +22,7 @@ type View struct {
 	bids      []*selection.Bid
 	blocked   selection.Bits
 	spare     selection.Bits
+	spareBids []selection.Bid // by local state
 	debtors   bool
 	busy      bool // the program has a candidate, so that of the environment only the abrupt bid
 	byRequest bool // some b-thread's masks do not tell all that it blocks
@@ -153,6 +154,9 @@ func (v *View) begin(state State) {
 	v.events = int32(len(v.Tables.Listeners()))
 	v.panicked = false
 	v.busy = false
+	if len(v.spareBids) < len(state) {
+		v.spareBids = make([]selection.Bid, 2*len(state))
+	}
 	v.gap = nil
 	v.byRequest = false
 	v.blocked = v.blocked.Fit(int(v.events))
@@ -163,7 +167,7 @@ func (v *View) begin(state State) {
 // learn.Environment. It returns the flags of both.
 func (v *View) gather(side learn.Flags) (flags learn.Flags) {
 	bids, blocked := v.bids[:0], v.blocked
-	for _, l := range v.state {
+	for i, l := range v.state {
 		flags |= l.Flags
 		b := &l.Blocking
 		if b.Settled < v.events {
@@ -179,8 +183,8 @@ func (v *View) gather(side learn.Flags) (flags learn.Flags) {
 		for _, m := range b.Masks {
 			blocked[m.Word] |= m.Bits
 		}
-		if bid := l.Bidding(); bid != nil && v.hasTurn(l) {
-			bids = append(bids, bid)
+		if len(l.Requests) > 0 && v.hasTurn(l) {
+			bids = append(bids, l.BiddingIn(&v.spareBids[i]))
 		}
 	}
 	v.bids = bids

@@ -17,7 +17,8 @@
 // A b-thread may have millions of local states. So each is two words on Go's heap, and
 // the rest of it, its label and its steps lie in a flat.Arena. A step of a Loop starts no
 // coroutine: an actor pauses as it begins the next round, and is given the value of
-// whichever round is asked about next.
+// whichever round is asked about next. In a large table it does not even pause: a sweep
+// learns all the steps from one local state without leaving the actor's coroutine.
 //
 // A search engine sees the tables through a [Reader]. An audit holds real b-threads
 // against them with a [Follower], and a stored log hears each [Question].

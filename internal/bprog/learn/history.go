@@ -12,6 +12,8 @@ import (
 type history struct {
 	base   *Local
 	recent *link
+	// last is the newest of all plus 1, or 0 if there is none after base. Most histories need no link.
+	last int32
 }
 
 // A link lists events, newest first.
@@ -20,14 +22,20 @@ type link struct {
 	before *link
 }
 
-func (h history) then(e int32) history { return history{h.base, &link{e, h.recent}} }
+func (h history) then(e int32) history {
+	if h.last > 0 {
+		h.recent = &link{h.last - 1, h.recent}
+	}
+	h.last = e + 1
+	return h
+}
 
 // isStep reports whether h is written as from's own history and then e, or as empty if from is nil.
 func (h history) isStep(from *Local, e int32) bool {
 	if from == nil {
 		return h == history{}
 	}
-	return h.base == from && h.recent != nil && *h.recent == link{event: e}
+	return h == history{base: from, last: e + 1}
 }
 
 // past returns the history by which l was first met, on a base that was met before it.
@@ -65,6 +73,9 @@ func (l *Local) pastOfStep(e int32) history {
 
 func (h history) events() (events []int32) {
 	for {
+		if h.last > 0 {
+			events = append(events, h.last-1)
+		}
 		for at := h.recent; at != nil; at = at.before {
 			events = append(events, at.event)
 		}

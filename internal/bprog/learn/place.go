@@ -71,7 +71,7 @@ func (t *Tables) valuesOf(p *bthread.Point, loop *entry) (v values) {
 		v.label = t.pack(p.Label)
 	}
 	if len(p.Shown) > 0 {
-		v.shown = t.pack(p.Shown)
+		v.shown = t.packIn(t.shown, p.Shown)
 	}
 	return v
 }
@@ -101,9 +101,11 @@ func (t *Tables) lookUpOrName(table *Table, v values, shape *Shape) *Local {
 
 func (t *Tables) newLocal(local Local) *Local {
 	if local.common == nil {
-		local.Shape = t.shapes.add(*local.Shape)
-		local.answers = new(answers)
-		t.bytes.Add(shapeBytes + answersBytes)
+		own := flat.New[Shape](&t.arena, 0)
+		*own = *local.Shape
+		own.answers = t.ownAnswers.add(answers{})
+		local.Shape = own
+		t.bytes.Add(answersBytes)
 	}
 	targets := len(local.Requests)
 	if targets > maxAdjacent {

@@ -17,7 +17,7 @@ type Reader interface {
 	Next(l *Local, e int32) (step Step, woke bool, err error)
 	// Sweep learns steps from a Large local state on events that can really happen there, more
 	// quickly than Next. It may leave some to Next.
-	Sweep(l *Local, events []int32) error
+	Sweep(l *Local, events []int32, guide Guide) error
 	// Recycle makes the real b-thread at a Recyclable local state ready for a restart, which is
 	// cheaper than a new one, by finishing its round. The event must wake it, and be one that
 	// can really happen there.
@@ -25,4 +25,11 @@ type Reader interface {
 	// Listeners has, for each known event, the own b-threads that it may wake in some
 	// settled local state.
 	Listeners() [][]int32
+}
+
+// A Guide knows the state of the whole program in which a local state is swept.
+type Guide interface {
+	// Finisher returns an event for Recycle that can really happen once e has taken the b-thread
+	// to a new local state, or -1. It must learn nothing.
+	Finisher(e int32, next *Local) int32
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plait-go/plait/internal/bprog/bthread"
 	"github.com/plait-go/plait/internal/bprog/selection"
+	"github.com/plait-go/plait/internal/engine/flat"
 )
 
 // A Form is a place in a b-thread's code with the marks and clauses stated there, but for
@@ -30,7 +31,8 @@ type Form struct {
 }
 
 // A Shape is a form with the events that it requests. Local states that state the same
-// share one, unless they have a predicate: a counter has a single shape.
+// share one, unless they have a predicate: a counter has a single shape. Like a Local, it
+// lies in the arena and keeps nothing alive.
 type Shape struct {
 	*Form
 	*answers
@@ -64,11 +66,17 @@ func (s *Shape) Bidding() *selection.Bid {
 	if s.bid != nil || len(s.Requests) == 0 {
 		return s.bid
 	}
-	return s.newBid()
+	return s.BiddingIn(new(selection.Bid))
 }
 
-func (s *Shape) newBid() *selection.Bid {
-	bid := &selection.Bid{Request: s.Tier(0), Priority: s.Table.Spec.Priority}
+// BiddingIn is Bidding for a shape with requests. Its result may be the given bid, overwritten.
+func (s *Shape) BiddingIn(bid *selection.Bid) *selection.Bid {
+	if s.bid != nil {
+		return s.bid
+	}
+	bid.Request = s.Tier(0)
+	bid.Fallbacks = bid.Fallbacks[:0]
+	bid.Priority = s.Table.Spec.Priority
 	for i := 1; i < len(s.Point.Tiers); i++ {
 		bid.Fallbacks = append(bid.Fallbacks, s.Tier(i))
 	}
@@ -82,13 +90,16 @@ func (t *Tables) shapeOf(table *Table, thread *bthread.Thread) *Shape {
 	at := t.lists.Intern(asBytes(append(requests, form.id)))
 	number := t.lists.Record(at)
 	if *number > 0 {
-		return t.shapes.at(int(*number) - 1)
+		return t.shapes[*number-1]
 	}
-	s := t.shapes.add(Shape{Form: form, answers: form.common, Requests: asCells(t.lists.Key(at))[:len(requests):len(requests)]})
-	*number = int32(t.shapes.len)
+	s := flat.New[Shape](&t.arena, 0)
+	*s = Shape{Form: form, answers: form.common, Requests: asCells(t.lists.Key(at))[:len(requests):len(requests)]}
+	t.shapes = flat.Append(t.shapes, s)
+	*number = int32(len(t.shapes))
 	t.bytes.Add(shapeBytes)
 	if len(table.Locals) < smallTable {
 		s.bid = s.Bidding()
+		t.bids = append(t.bids, s.bid)
 	}
 	for _, e := range requests {
 		t.listen(table, e)

@@ -22,6 +22,9 @@ func (l *Local) Known(e int32) (step Step, ok bool) {
 	return step, true
 }
 
+// Knows reports whether the step from l on e is learned.
+func (l *Local) Knows(e int32) bool { return l.target(e) != 0 }
+
 // target returns the ID plus 1 of the local state that e leads to, or 0 if none is known.
 func (l *Local) target(e int32) int32 {
 	if cell := l.cellFor(e); cell != nil {
@@ -48,7 +51,28 @@ func (l *Local) cellFor(e int32) *int32 {
 	if i < 0 {
 		return nil
 	}
-	return (*int32)(unsafe.Add(unsafe.Pointer(l), unsafe.Sizeof(*l)+4*uintptr(i)))
+	return &l.cells()[i]
+}
+
+// cells returns those behind l, which must have some.
+func (l *Local) cells() []int32 {
+	return unsafe.Slice((*int32)(unsafe.Add(unsafe.Pointer(l), unsafe.Sizeof(*l))), len(l.Requests))
+}
+
+// OnlyRequests reports whether some distinct events are just l's requests, in their order, and
+// each wakes it. That is the rule where one b-thread holds a whole protocol.
+func (l *Local) OnlyRequests(events []int32) bool {
+	interrupt := &l.Point.Interrupt
+	return len(events) > 0 && len(events) <= maxAdjacent && slices.Equal(events, l.Requests) && len(interrupt.Events)+len(interrupt.Sets) == 0
+}
+
+// Targets returns, for each of the events of which OnlyRequests is true, the ID plus 1 of the local
+// state that it leads to, or 0 if that is not known. It is nil if the b-thread may spawn.
+func (l *Local) Targets() []int32 {
+	if l.Table.spawned != nil {
+		return nil
+	}
+	return l.cells()
 }
 
 // remember enters a step, which was learned by the given history.
@@ -133,23 +157,29 @@ func (t *Tables) finish(a *actor, table *Table, from *Local, e int32) (Step, his
 	}
 
 	loop := from.loop().at(len(a.Point().Rounds) - 1)
-	leadsTo := &t.values.Record(t.packBeginning(loop, &a.Point().Rounds[loop.depth])).leadsTo
-	if *leadsTo > 0 {
-		next := table.Locals[*leadsTo-1]
+	round := t.values.Record(t.packBeginning(loop, &a.Point().Rounds[loop.depth]))
+	if round.leadsTo > 0 {
+		next := table.Locals[round.leadsTo-1]
 		t.live.keepPaused(a, loop)
 		return Step{Next: next}, a.past, nil
 	}
 	a.Unpause(nil)
-	if err = t.faultOf(a); err == nil {
-		a, err = t.sortPointers(a, table, from, e)
+	if err := t.faultOf(a); err != nil {
+		return Step{}, history{}, err
 	}
+	return t.settleRound(a, from, e, round)
+}
+
+// settleRound is settleStep for an actor that has come to its Point from the start of a round.
+func (t *Tables) settleRound(a *actor, from *Local, e int32, round *roundRecord) (Step, history, error) {
+	a, err := t.sortPointers(a, from.Table, from, e)
 	if err != nil {
 		return Step{}, history{}, err
 	}
 	repeats := followsFromRound(a.Point())
-	step, past, err := t.settleStep(a, table, from, e)
+	step, past, err := t.settleStep(a, from.Table, from, e)
 	if err == nil && repeats {
-		*leadsTo = step.Next.ID + 1
+		round.leadsTo = step.Next.ID + 1
 	}
 	return step, past, err
 }
@@ -173,8 +203,12 @@ func followsFromRound(p *bthread.Point) bool {
 	if p.Outcome != bthread.Synced {
 		return len(p.Spawned) == 0
 	}
-	byStep := func(r bthread.Round) bool { return r.Entered && !r.EntryLabelled }
-	return p.Labelled && len(p.Spawned) == 0 && !slices.ContainsFunc(p.Rounds, byStep)
+	for i := range p.Rounds {
+		if r := &p.Rounds[i]; r.Entered && !r.EntryLabelled {
+			return false
+		}
+	}
+	return p.Labelled && len(p.Spawned) == 0
 }
 
 // settleStep ends learn, for an actor that has come to its next Point.
@@ -191,9 +225,14 @@ func (t *Tables) settleStep(a *actor, table *Table, from *Local, e int32) (step 
 	if a.Point().Outcome == bthread.Ended {
 		handOutBodies(a, step.Spawned)
 	}
-	if step.Next.firstMetBy(past) {
-		a.past = history{base: step.Next}
-	}
-	t.live.keep(a, from, step.Next)
+	t.park(a, from, step.Next)
 	return step, past, t.Host.Fault()
+}
+
+// park keeps an actor that has just come to a local state.
+func (t *Tables) park(a *actor, from, at *Local) {
+	if at.firstMetBy(a.past) {
+		a.past = history{base: at}
+	}
+	t.live.keep(a, from, at)
 }

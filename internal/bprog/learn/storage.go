@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/plait-go/plait/internal/bprog/selection"
 	"github.com/plait-go/plait/internal/engine/flat"
 	"github.com/plait-go/plait/internal/engine/memory"
 )
@@ -13,14 +14,17 @@ import (
 // storage is where the tables keep what there is much of.
 type storage struct {
 	arena flat.Arena
-	// values has labels, shown values and rounds, squeezed. lists has the requests of each
+	// values has labels and rounds, and shown the shown values, squeezed. lists has the requests of each
 	// shape, with its number in shapes plus 1.
 	values *flat.Pool[roundRecord]
+	shown  *flat.Pool[roundRecord] // which are few, and so stay in the cache; either pool can unpack them
 	lists  *flat.Pool[int32]
 
-	// shapes also keeps alive what local states point at.
-	shapes  slab[Shape]
+	shapes  []*Shape
 	details slab[detail]
+	// bids and ownAnswers keep alive what shapes point at.
+	bids       []*selection.Bid
+	ownAnswers slab[answers]
 
 	counted  int64  // the bytes of all this that Tables.bytes has been told of
 	squeezed []byte // scratch memory
@@ -50,6 +54,7 @@ var errFull = fmt.Errorf("%w: the local states take more than 15 GiB", memory.Er
 
 func (m *storage) init() {
 	m.values = flat.NewPool[roundRecord](&m.arena)
+	m.shown = flat.NewPool[roundRecord](&m.arena)
 	m.lists = flat.NewPool[int32](&m.arena)
 }
 
@@ -60,6 +65,7 @@ func (t *Tables) OffHeap() (free func()) {
 	return func() {
 		t.Close()
 		t.values.Free()
+		t.shown.Free()
 		t.lists.Free()
 		t.arena.Free()
 	}
@@ -67,16 +73,18 @@ func (t *Tables) OffHeap() (free func()) {
 
 // account tells t.bytes of what the arena has taken.
 func (t *Tables) account() {
-	if now := t.arena.Bytes() + t.values.Bytes() + t.lists.Bytes(); now != t.counted {
+	if now := t.arena.Bytes() + t.values.Bytes() + t.shown.Bytes() + t.lists.Bytes(); now != t.counted {
 		t.bytes.Add(now - t.counted)
 		t.counted = now
 	}
 }
 
 // pack returns the one place at which some bytes are kept.
-func (m *storage) pack(value []byte) flat.Ref {
+func (m *storage) pack(value []byte) flat.Ref { return m.packIn(m.values, value) }
+
+func (m *storage) packIn(pool *flat.Pool[roundRecord], value []byte) flat.Ref {
 	m.squeezed = flat.Squeeze(m.squeezed[:0], value)
-	return m.values.Intern(m.squeezed)
+	return pool.Intern(m.squeezed)
 }
 
 // unpack undoes pack, and gives nil for 0. The result must not be changed, and is valid

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/plait-go/plait/internal/bprog/bthread"
 )
@@ -11,111 +12,210 @@ import (
 
 // checkEvery is how many local states are swept for each whose restart is compared with it.
 // Where events hold pointers, each is: the proof does not say that a restart requests the same ones.
-const checkEvery = 16
+const checkEvery = 64
 
 // Large reports whether l was met so late that its table is worth Sweep and Recycle.
 func (l *Local) Large() bool { return l.ID >= smallTable && l.loop() != nil }
 
 // Sweep implements Reader.
-func (t *Tables) Sweep(l *Local, events []int32) error {
+func (t *Tables) Sweep(l *Local, events []int32, guide Guide) error {
+	s := &t.sweeper
+	s.list(l, events)
+	if len(s.steps) == 0 {
+		return nil
+	}
 	loop, jumps := t.restartOf(l)
 	if len(jumps) != 1 || loop != l.loop() {
 		return nil
 	}
-	s := &t.sweeper
-	*s = sweeper{tables: t, from: l, loop: loop, encoded: append(s.encoded[:0], jumps[0].Encoded...), events: events}
-	for first := true; s.advance(); first = false {
-		var step Step
-		var past history
-		if l.parked != nil || len(loop.paused) == 0 || first && (l.ID%checkEvery == 0 || t.addresses) {
-			step, past, s.err = t.learn(l.Table, l, s.event)
-		} else if done := s.run(); !done {
-			step, past, s.err = t.finish(s.actor, l.Table, l, s.event)
+	s.tables = t
+	s.guide = guide
+	s.loop = loop
+	s.encoded = append(s.encoded[:0], jumps[0].Encoded...)
+	s.own = t.values.Record(l.round)
+	compare := l.ID%checkEvery == 0 || t.addresses
+	for ; s.err == nil && s.advance() != nil; compare = false {
+		if compare || l.parked != nil || len(loop.paused) == 0 {
+			s.remember(t.learn(l.Table, l, s.event))
 		} else {
-			break
+			s.run()
 		}
-		if s.err != nil {
-			break
-		}
-		t.remember(l, s.event, step, past)
 	}
 	return s.err
 }
 
-// A sweeper learns the steps from one local state that lead to rounds which are known.
+// A sweeper learns the steps from one local state.
 type sweeper struct {
 	tables  *Tables
+	guide   Guide
 	from    *Local
 	loop    *entry
-	encoded []byte // from's value
-	actor   *actor
-	// event is that of the step being learned, or -1, and events are those after it.
-	event  int32
-	events []int32
-	err    error
+	encoded []byte       // from's value
+	own     *roundRecord // of that
+
+	steps []sweptStep
+	posed int // how many of them
+	// sweptStep is the one being learned. Its event is -1 if there is none.
+	sweptStep
+	err error
+
+	actor *actor
+	// entered is the new round that the step has led the actor into, or nil. Once it has come to
+	// a Sync there, that is next, and the step is learned. It leaves next on finisher, unless that is -1.
+	entered  *roundRecord
+	next     *Local
+	finisher int32
 }
 
-// advance poses the next question, if there is one.
-func (s *sweeper) advance() bool {
-	for len(s.events) > 0 {
-		s.event = s.events[0]
-		s.events = s.events[1:]
-		if s.from.Lookup(s.event)&(Wakes|Ends|ReactionPanics) == Wakes && s.from.target(s.event) == 0 {
-			s.err = s.tables.pose(Question{AskStep, s.from.Table, s.from, s.event, 1})
-			if s.err != nil {
-				break
+// A sweptStep is an event that wakes the local state, and the cell for its target, or nil.
+type sweptStep struct {
+	event int32
+	cell  *int32
+}
+
+// list begins a sweep, with the steps that are not known.
+func (s *sweeper) list(l *Local, events []int32) {
+	s.from = l
+	s.steps = s.steps[:0]
+	s.posed = 0
+	s.err = nil
+	if l.OnlyRequests(events) {
+		for i, target := range l.cells() {
+			if target == 0 {
+				s.steps = append(s.steps, sweptStep{events[i], &l.cells()[i]})
 			}
-			return true
+		}
+		return
+	}
+	for _, e := range events {
+		if l.Lookup(e)&(Wakes|Ends|ReactionPanics) == Wakes && l.target(e) == 0 {
+			s.steps = append(s.steps, sweptStep{e, l.cellFor(e)})
 		}
 	}
-	s.event = -1
-	return false
 }
 
-// run has a paused actor make steps until one needs more than Swept does, and then leaves
-// it as perform would. If there is no such step, it is done.
-func (s *sweeper) run() (done bool) {
+// advance poses the next question, and returns its event as the b-thread is given it, or nil.
+func (s *sweeper) advance() (event any) {
+	s.event = -1
+	if s.posed == len(s.steps) {
+		return nil
+	}
+	next := s.steps[s.posed]
+	s.posed++
+	if err := s.tables.pose(Question{AskStep, s.from.Table, s.from, next.event, 1}); err != nil {
+		s.err = err
+		return nil
+	}
+	s.sweptStep = next
+	return s.tables.given[s.event]
+}
+
+// run has a paused actor make steps for as long as it can do so by itself, and then ends the last.
+func (s *sweeper) run() {
 	t := s.tables
 	a := t.live.takePaused(s.loop)
 	s.actor = a
-	a.Sweep(s.encoded, t.Events[s.event], s)
-	if err := t.faultOf(a); err != nil {
-		s.err = err
-		return true
-	}
-	if s.event < 0 {
-		t.live.keepPaused(a, s.loop)
-		return true
+	s.entered = nil
+	s.next = nil
+	a.Sweep(s.encoded, t.given[s.event], s)
+	if s.err = cmp.Or(t.Host.Fault(), s.err); s.err != nil {
+		a.Stop()
+		return
 	}
 	a.past = history{base: s.from}.then(s.event)
-	return false
+	switch {
+	case s.event < 0:
+		t.live.keepPaused(a, s.loop)
+	case s.next != nil && s.finisher >= 0:
+		t.release(a, s.next)
+	case s.next != nil:
+		t.park(a, s.from, s.next)
+	case s.entered != nil:
+		s.remember(t.settleRound(a, s.from, s.event, s.entered))
+	default:
+		s.remember(t.finish(a, s.from.Table, s.from, s.event))
+	}
+}
+
+func (s *sweeper) remember(step Step, past history, err error) {
+	if s.err = err; err == nil {
+		s.tables.remember(s.from, s.event, step, past)
+	}
+}
+
+// Stayed implements bthread.Sweeper.
+func (s *sweeper) Stayed() (event any) {
+	if s.own.leadsTo == 0 {
+		return nil
+	}
+	return s.leadTo(s.own.leadsTo)
 }
 
 // Swept implements bthread.Sweeper.
-func (s *sweeper) Swept(r *bthread.Round) (event any) {
-	t := s.tables
-	var target int32
-	if bytes.Equal(s.encoded, r.Encoded) && r.Pending.Empty() && len(s.actor.NewPointers()) == 0 {
-		target = t.values.Record(s.from.round).leadsTo // many steps of a protocol change nothing
-	} else {
-		target = t.knownTarget(s.actor, s.loop)
+func (s *sweeper) Swept(r *bthread.Round) (event any, enter bool) {
+	if s.next != nil {
+		return s.finished(), false
 	}
-	if target == 0 {
-		return nil
+	if len(s.actor.NewPointers()) > 0 {
+		return nil, false
 	}
-	t.setTarget(s.from, s.event, target)
-	if !s.advance() {
-		return nil
+	record := s.own
+	if !r.Pending.Empty() || !bytes.Equal(s.encoded, r.Encoded) {
+		record = s.tables.values.Record(s.tables.packBeginning(s.loop, r))
 	}
-	return t.Events[s.event]
+	if record.leadsTo == 0 {
+		s.entered = record
+		return nil, true
+	}
+	return s.leadTo(record.leadsTo), false
 }
 
-// knownTarget returns the leadsTo of the round of a loop that an actor is about to begin.
-func (t *Tables) knownTarget(a *actor, loop *entry) int32 {
-	if len(a.NewPointers()) > 0 {
-		return 0
+// Arrived implements bthread.Sweeper. It is settleRound for the usual case.
+func (s *sweeper) Arrived() (event any) {
+	t, a := s.tables, s.actor
+	p := a.Point()
+	if len(p.Rounds)-1 != s.loop.depth || !followsFromRound(p) || p.Rounds[s.loop.depth].Entered || len(a.NewPointers()) > 0 {
+		return nil
 	}
-	return t.values.Record(t.packBeginning(loop, &a.Point().Rounds[loop.depth])).leadsTo
+	s.next, s.err = t.place(s.from.Table, a.Thread, s.from, s.event, history{base: s.from}.then(s.event))
+	if s.err != nil {
+		return nil
+	}
+	s.entered.leadsTo = s.next.ID + 1
+	s.setTarget(s.next.ID + 1)
+	t.account()
+	s.finisher = s.guide.Finisher(s.event, s.next)
+	if s.finisher < 0 {
+		return nil
+	}
+	return t.given[s.finisher]
+}
+
+// finished is Swept for the step from next.
+func (s *sweeper) finished() (event any) {
+	if s.next != s.from { // whose steps are listed already
+		s.err = s.tables.noteFinish(s.actor, s.loop, s.next, s.finisher)
+	}
+	s.entered = nil
+	s.next = nil
+	if s.err != nil {
+		return nil
+	}
+	return s.advance()
+}
+
+// leadTo enters the target of the present step, and advances.
+func (s *sweeper) leadTo(target int32) (event any) {
+	s.setTarget(target)
+	return s.advance()
+}
+
+func (s *sweeper) setTarget(target int32) {
+	if s.cell != nil {
+		*s.cell = target
+	} else {
+		s.tables.setTarget(s.from, s.event, target)
+	}
 }
 
 // Recycle implements Reader.
@@ -129,17 +229,25 @@ func (t *Tables) Recycle(l *Local, e int32) error {
 		return err
 	}
 	t.release(a, l)
-	if !a.Paused() || l.target(e) != 0 {
+	if !a.Paused() {
 		return nil
 	}
-	// If the round is known then so is the step. If not, going on would park the actor again.
-	target := t.knownTarget(a, a.loop)
+	return t.noteFinish(a, a.loop, l, e)
+}
+
+// noteFinish is for an actor that has gone from l on e to the start of a round of a loop. If the
+// round is known then so is the step. If not, going on would park the actor again.
+func (t *Tables) noteFinish(a *actor, loop *entry, l *Local, e int32) error {
+	if l.target(e) != 0 || len(a.NewPointers()) > 0 {
+		return nil
+	}
+	target := t.values.Record(t.packBeginning(loop, &a.Point().Rounds[loop.depth])).leadsTo
 	if target == 0 {
 		return nil
 	}
 	err := t.pose(Question{AskStep, l.Table, l, e, 1})
 	if err == nil {
-		t.remember(l, e, Step{Next: l.Table.Locals[target-1]}, a.past.then(e))
+		t.setTarget(l, e, target)
 	}
 	return err
 }

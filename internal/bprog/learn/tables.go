@@ -34,6 +34,7 @@ type Tables struct {
 	addresses bool // some event holds a pointer
 	observer  func(Question) error
 	ids       map[any]int32
+	given     []any       // by event: as a b-thread is given it
 	followers []int32     // by event: the one that was last requested after it
 	setKeys   map[any]int // the numbers of the keys of Keyed sets
 	forms     int
@@ -143,7 +144,7 @@ func (t *Tables) Reordered() bool { return t.reordered }
 const (
 	tableBytes    = 1000
 	formBytes     = 1200
-	shapeBytes    = 50
+	shapeBytes    = 12
 	answersBytes  = 100
 	localBytes    = 16
 	detailBytes   = 120
@@ -172,6 +173,7 @@ func (t *Tables) Intern(event any) int32 {
 		id = int32(len(t.Events))
 		t.ids[event] = id
 		t.Events = append(t.Events, event)
+		t.given = append(t.given, value.WithoutNegativeZero(event))
 		t.listeners = append(t.listeners, nil)
 		t.followers = append(t.followers, 0)
 		t.addresses = t.addresses || value.AddressIn(event) != nil

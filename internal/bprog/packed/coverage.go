@@ -46,12 +46,14 @@ func (c *Coverage) Reach(l *learn.Local) {
 }
 
 // Has reports whether l has been reached.
-func (c *Coverage) Has(l *learn.Local) bool {
-	if l.Table.Index >= len(c.reached) {
+func (c *Coverage) Has(l *learn.Local) bool { return c.has(l.Table.Index, l.ID) }
+
+func (c *Coverage) has(table int, id int32) bool {
+	if table >= len(c.reached) {
 		return false
 	}
-	ids := c.reached[l.Table.Index].ids
-	return int(l.ID) < 64*len(ids) && ids.Has(l.ID)
+	ids := c.reached[table].ids
+	return int(id) < 64*len(ids) && ids.Has(id)
 }
 
 // Reached yields the local states that have been reached, in the order of the tables.

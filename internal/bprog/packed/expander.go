@@ -13,15 +13,12 @@ import (
 // An Expander expands a state from the columns if they have all that it takes, and
 // otherwise from the tables, filling in the columns as it goes.
 type Expander struct {
-	model  *Model
-	pass   *gate.Pass
-	view   *global.View
-	ahead  *global.View // for the targets of the state that view has judged
-	pruned int
-	// finisher is the event with which recycle has last come to a known round, or -1.
-	// misses counts the times that it has not.
-	finisher int32
-	misses   int
+	model    *Model
+	pass     *gate.Pass
+	view     *global.View
+	ahead    *global.View // for the targets of the state that view has judged
+	pruned   int
+	finisher finisher
 
 	groups    []group
 	tracker   *tracker   // nil while the groups are few
@@ -261,11 +258,14 @@ func (x *Expander) slow(ctx context.Context, words []uint64, out *search.Expansi
 	if err != nil {
 		return err
 	}
-	if err := x.sweep(x.state, candidates); err != nil {
+	if err := x.sweep(candidates); err != nil {
 		return err
 	}
 	dropped := 0
 	large := len(x.state) == m.own && slices.ContainsFunc(x.state, (*learn.Local).Large)
+	if large {
+		candidates = candidates[x.retraceAlone(words, candidates, out):]
+	}
 	for _, e := range candidates {
 		if large && x.retrace(words, e) {
 			out.Add(uint32(e), x.target)

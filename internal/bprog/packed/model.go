@@ -25,7 +25,7 @@ import (
 type Model struct {
 	*global.Program
 	// Watch, if not nil, is shown the target of each step that had to be looked up in
-	// the tables. That is nil if the step is pruned.
+	// the tables, unless it moves only a large b-thread with no Growth. That is nil if the step is pruned.
 	Watch func(context.Context, global.State) error
 	// Frozen keeps the layout as it is: a step to a new set of spawned b-threads gives
 	// learn.ErrUnknown.

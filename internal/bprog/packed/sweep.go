@@ -5,13 +5,14 @@ import (
 
 	"github.com/plait-go/plait/internal/bprog/global"
 	"github.com/plait-go/plait/internal/bprog/learn"
+	"github.com/plait-go/plait/internal/engine/search"
 )
 
-// sweep learns together the steps that the candidates of a state make in its large b-threads.
-func (x *Expander) sweep(state global.State, candidates []int32) error {
-	for _, l := range state {
+// sweep learns together the steps that the candidates of x.state make in its large b-threads.
+func (x *Expander) sweep(candidates []int32) error {
+	for _, l := range x.state {
 		if l.Large() {
-			if err := x.model.Tables.Sweep(l, candidates); err != nil {
+			if err := x.model.Tables.Sweep(l, candidates, x); err != nil {
 				return err
 			}
 		}
@@ -19,19 +20,45 @@ func (x *Expander) sweep(state global.State, candidates []int32) error {
 	return nil
 }
 
-// recycle frees the actors that have just come to new local states of a large b-thread.
-// That takes an event which can really happen next, so the state is judged ahead of its turn.
+// Finisher implements learn.Guide for x.state. The state after e is judged ahead of its turn, if
+// that takes no learning.
+func (x *Expander) Finisher(e int32, next *learn.Local) int32 {
+	if len(x.state) != x.model.own {
+		return -1
+	}
+	x.next = append(x.next[:0], x.state...)
+	for i, l := range x.state {
+		if i == next.Table.Index {
+			x.next[i] = next
+		} else if step, woke := l.Known(e); woke && step.Spawned == nil && step.Next.Flags&learn.PrunedNow == 0 {
+			x.next[i] = step.Next
+		} else if answer := l.Lookup(e); answer == 0 || answer.Moves() {
+			return -1
+		}
+	}
+	_, candidates, _ := x.viewAhead().JudgeKnown(x.next)
+	return x.finisher.choose(next, candidates)
+}
+
+func (x *Expander) viewAhead() *global.View {
+	if x.ahead == nil {
+		x.ahead = x.model.NewView()
+	}
+	return x.ahead
+}
+
+// recycle frees the actors that have stayed at new local states of a large b-thread.
 func (x *Expander) recycle(state global.State) error {
 	for _, l := range state {
 		if !l.Recyclable() || x.model.Coverage.Has(l) {
 			continue
 		}
-		if x.ahead == nil {
-			x.ahead = x.model.NewView()
+		_, candidates, err := x.viewAhead().Judge(state)
+		if err != nil {
+			return err
 		}
-		_, candidates, err := x.ahead.Judge(state)
-		if err == nil && len(candidates) > 0 {
-			err = x.finishRound(l, candidates)
+		if e := x.finisher.choose(l, candidates); e >= 0 {
+			err = x.model.Tables.Recycle(l, e)
 		}
 		if err != nil {
 			return err
@@ -40,28 +67,34 @@ func (x *Expander) recycle(state global.State) error {
 	return nil
 }
 
-// finishRound recycles the actor at l. Its step is learned for nothing if that leads to a known
-// round, and wasted if not. In a protocol some events, such as to send a message again, nearly
-// always do. So it stays with an event for as long as that works, and then tries others in turn.
-func (x *Expander) finishRound(l *learn.Local, candidates []int32) error {
-	first := slices.Index(candidates, x.finisher)
+// A finisher chooses the events with which actors finish their rounds. Such a step is learned for
+// nothing if it leads to a known round, and wasted if not. In a protocol some events, such as to send
+// a message again, nearly always do. So it stays with one for as long as that works, and then tries others in turn.
+type finisher struct {
+	last   *learn.Local // or nil
+	event  int32        // that was chosen there
+	misses int
+}
+
+// choose returns one of the candidates that wakes l, or -1.
+func (f *finisher) choose(l *learn.Local, candidates []int32) int32 {
+	first := -1
+	if f.last != nil && f.last.Knows(f.event) {
+		first = slices.Index(candidates, f.event)
+	}
 	if first < 0 {
-		first = x.misses
+		first = f.misses
+		f.misses++
 	}
 	for i := range candidates {
 		e := candidates[(first+i)%len(candidates)]
-		if l.Lookup(e)&(learn.Wakes|learn.Ends|learn.ReactionPanics) != learn.Wakes {
-			continue
+		if l.Lookup(e)&(learn.Wakes|learn.Ends|learn.ReactionPanics) == learn.Wakes {
+			f.last = l
+			f.event = e
+			return e
 		}
-		err := x.model.Tables.Recycle(l, e)
-		x.finisher = e
-		if _, learned := l.Known(e); !learned {
-			x.finisher = -1
-			x.misses++
-		}
-		return err
 	}
-	return nil
+	return -1
 }
 
 // retrace makes x.target the state to which e leads from words, whose local states are x.state.
@@ -94,4 +127,40 @@ func (x *Expander) retrace(words []uint64, e int32) (ok bool) {
 		}
 	}
 	return ok
+}
+
+// retraceAlone adds the transitions of x.state to out, for as long as each only moves one large b-thread,
+// which requests just the candidates. It returns how many those are. It is retrace with less to
+// look up, and reads no local state that has been reached before, for that would miss the cache.
+func (x *Expander) retraceAlone(words []uint64, candidates []int32, out *search.Expansion) (n int) {
+	m := x.model
+	field := slices.IndexFunc(x.state, func(l *learn.Local) bool { return l.Large() && l.OnlyRequests(candidates) })
+	if field < 0 || m.Frozen || m.caches(x.state[field]) || x.state[field].Targets() == nil {
+		return 0
+	}
+	l, table, listeners := x.state[field], m.tables[field], m.Tables.Listeners()
+	targets := l.Targets()
+	m.fit(field, max(0, slices.Max(targets)-1))
+	x.target = append(x.target[:0], words...)
+	for len(x.target) < m.layout.width() {
+		x.target = append(x.target, 0)
+	}
+	at := l.ID
+	for ; n < len(targets); n++ {
+		e, to := candidates[n], targets[n]-1
+		if to < 0 || len(listeners[e]) != 1 || int(e) >= len(m.columns) || len(m.columns[e]) == 0 || !m.columns[e][0].woke {
+			break
+		}
+		if !m.Coverage.has(field, to) {
+			next := table.Locals[to]
+			if next.Flags&learn.PrunedNow != 0 || next.Recyclable() || table.Growth() > 0 {
+				break
+			}
+			m.Coverage.Reach(next)
+		}
+		m.layout.flip(x.target, field, uint64(at^to))
+		at = to
+		out.Add(uint32(e), x.target)
+	}
+	return n
 }

@@ -32,6 +32,7 @@ const maxNesting = 10_000
 type Encoder struct {
 	plans      []*plan
 	planByType map[reflect.Type]*plan
+	lastPlan   *plan // that was looked up, which the next one often is too
 	names      map[reflect.Type]string
 	uses       map[string]int // of each type's plain name
 	// foreign lists the pointers that no b-thread made, and foreignNumbers inverts it.
@@ -97,8 +98,7 @@ func CodecFor[T any](e *Encoder) Codec[T] { return Codec[T]{e, e.planOf(reflect.
 // Append is Encoder.Append for *v.
 func (c Codec[T]) Append(encoding []byte, sharing *Sharing, v *T) ([]byte, error) {
 	if c.plan.isBlock() && c.plan.named {
-		encoding = binary.AppendUvarint(append(encoding, 0), uint64(c.plan.number))
-		return append(encoding, bytesAt(unsafe.Pointer(v), c.plan.size)...), nil
+		return c.plan.appendBlock(encoding, unsafe.Pointer(v)), nil
 	}
 	w := writer{Encoder: c.encoder, sharing: sharing, out: encoding}
 	start := w.begin()
@@ -108,6 +108,17 @@ func (c Codec[T]) Append(encoding []byte, sharing *Sharing, v *T) ([]byte, error
 	w.value(c.plan, unsafe.Pointer(v))
 	w.end(start)
 	return w.out, w.err
+}
+
+// IsBlock reports whether *v is nothing but its bytes, and has the given encoding. Then Decode would change nothing.
+func (c Codec[T]) IsBlock(encoding []byte, v *T) bool {
+	return c.plan.isBlock() && bytes.Equal(encoding[len(encoding)-int(c.plan.size):], bytesAt(unsafe.Pointer(v), c.plan.size))
+}
+
+// appendBlock appends the encoding of a value that is just its bytes, and whose type is named.
+func (p *plan) appendBlock(encoding []byte, at unsafe.Pointer) []byte {
+	encoding = binary.AppendUvarint(append(encoding, 0), uint64(p.number))
+	return append(encoding, bytesAt(at, p.size)...)
 }
 
 // A writer encodes the values of one call. Once it has an error, it goes no deeper.

@@ -64,7 +64,11 @@ type (
 func dataWord(v *any) *unsafe.Pointer { return &(*interfaceHeader)(unsafe.Pointer(v)).data }
 
 func (e *Encoder) planOf(t reflect.Type) *plan {
+	if e.lastPlan != nil && e.lastPlan.typ == t {
+		return e.lastPlan
+	}
 	if p := e.planByType[t]; p != nil {
+		e.lastPlan = p
 		return p
 	}
 	if e.planByType == nil {

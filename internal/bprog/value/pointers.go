@@ -99,18 +99,21 @@ func (s *Sharing) beginValue() {
 	s.truncate(0, 0)
 }
 
-// AppendApart is Append for values whose readers get a copy of each. So the encoding does not
-// say what they share with one another or with the label, nor the label's what it shares with them.
-func (e *Encoder) AppendApart(encoding []byte, sharing *Sharing, values ...any) (_ []byte, err error) {
+// AppendApart is Append for a value whose readers get a copy of it. So the encoding does not say
+// what it shares with another such value or with the label, nor the label's what it shares with it.
+func (e *Encoder) AppendApart(encoding []byte, sharing *Sharing, v any) ([]byte, error) {
+	if v != nil {
+		if p := e.planOf(reflect.TypeOf(v)); p.isBlock() && p.named {
+			return p.appendBlock(encoding, *dataWord(&v)), nil
+		}
+	}
 	sharing.beginValue()
 	label := sharing.earlier
 	handles := sharing.handles
 	sharing.earlier = nil
-	for i := 0; i < len(values) && err == nil; i++ {
-		sharing.handles = nil
-		encoding, err = e.Append(encoding, sharing, values[i:i+1]...)
-		sharing.truncate(0, 0)
-	}
+	sharing.handles = nil
+	encoding, err := e.Append(encoding, sharing, v)
+	sharing.truncate(0, 0)
 	sharing.earlier = label
 	sharing.handles = handles
 	return encoding, err
