@@ -106,9 +106,17 @@ func Loop[S any](t *Thread, s S, round func(S) (S, bool)) S {
 		if checked != nil && t.heard("Loop") {
 			checked.beginRound()
 		}
-		*current, again = round(*current)
+		again = play(current, round)
 	}
 	return *current
+}
+
+// play is one round. In a function of its own, the compiler copies the value four times and not six.
+//
+//go:noinline
+func play[S any](s *S, round func(S) (S, bool)) (again bool) {
+	*s, again = round(*s)
+	return again
 }
 
 // A checkedLoop is a call of Loop under a checking host.

@@ -1,7 +1,7 @@
 // Package flat keeps very many small records in a few large blocks. A record
 // costs its own bytes, and the garbage collector nothing.
 //
-// It may import only package memory.
+// Of Plait it may import only package memory.
 package flat
 
 import (

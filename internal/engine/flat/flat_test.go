@@ -17,6 +17,10 @@ func TestSqueezeCanBeUndone(t *testing.T) {
 		if want := 2 + (len(data)+7)/8 + len(data) - bytes.Count(data, []byte{0}); len(squeezed) != want {
 			t.Fatalf("%v takes %d bytes, not %d", data, len(squeezed), want)
 		}
+		fast, portable := make([]byte, 45), make([]byte, 45)
+		if !bytes.Equal(fast[:squeezeWords(fast, data)], portable[:squeezePortably(portable, data)]) {
+			t.Fatalf("%v becomes %v, and portably %v", data, fast, portable)
+		}
 		if again := Unsqueeze([]byte{9}, squeezed[1:]); !bytes.Equal(again[1:], data) {
 			t.Fatalf("%v comes back as %v", data, again[1:])
 		}

@@ -14,15 +14,24 @@ func Squeeze(out, data []byte) []byte {
 	n := len(out)
 	out = slices.Grow(out, (len(data)/8+1)*9)
 	out = out[:cap(out)]
+	n += squeezeWords(out[n:], data)
+	if rest := data[len(data)&^7:]; len(rest) > 0 {
+		var last uint64
+		for i, b := range rest {
+			last |= uint64(b) << (8 * i)
+		}
+		n += squeezeWord((*[9]byte)(out[n:]), last)
+	}
+	return out[:n]
+}
+
+// squeezePortably squeezes the whole words of data into out, which has nine bytes for each, and
+// returns how much of that it has taken.
+func squeezePortably(out, data []byte) (n int) {
 	for ; len(data) >= 8; data = data[8:] {
 		n += squeezeWord((*[9]byte)(out[n:]), binary.LittleEndian.Uint64(data))
 	}
-	if len(data) > 0 {
-		var last [8]byte
-		copy(last[:], data)
-		n += squeezeWord((*[9]byte)(out[n:]), binary.LittleEndian.Uint64(last[:]))
-	}
-	return out[:n]
+	return n
 }
 
 // squeezeWord returns how much it has written. It branches only where all of word is zero,

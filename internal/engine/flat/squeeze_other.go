@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package flat
+
+func squeezeWords(out, data []byte) int { return squeezePortably(out, data) }
