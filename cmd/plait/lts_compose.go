@@ -78,7 +78,7 @@ func (c *composition) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if keepsNetwork {
-		return writeNetwork(cmd, n, output)
+		return writeNetwork(cmd, n, inputs[0], output)
 	}
 	l, err := c.product(cmd, n)
 	if err != nil {

@@ -53,11 +53,11 @@ func flattenNetwork(cmd *cobra.Command, in *ltsFlags, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return writeNetwork(cmd, n, to)
+	return writeNetwork(cmd, n, from, to)
 }
 
-func writeNetwork(cmd *cobra.Command, n *lts.Network, path string) error {
-	if err := spareProcesses(cmd, path); err != nil {
+func writeNetwork(cmd *cobra.Command, n *lts.Network, input, path string) error {
+	if err := spareNetworks(cmd, input, path); err != nil {
 		return err
 	}
 	if err := exp.WriteFile(path, n); err != nil {

@@ -149,8 +149,9 @@ func (f *ltsFlags) readNetwork(cmd *cobra.Command, path string) (*lts.Network, e
 	var warnings []error
 	var lawsHaveI, anyHasTau bool
 	opts := exp.Options{
-		Load: func(path string) (*lts.LTS, error) { return unhidden.loadProcess(cmd, path, true) },
-		Warn: func(warning error) { warnings = append(warnings, warning) },
+		Load:   func(path string) (*lts.LTS, error) { return unhidden.loadProcess(cmd, path, true) },
+		Warn:   func(warning error) { warnings = append(warnings, warning) },
+		Opened: filesRead.add,
 		Action: func(name string) string {
 			lawsHaveI, anyHasTau = lawsHaveI || name == cadpInternal, anyHasTau || name == lts.Tau
 			return f.action(name)

@@ -67,11 +67,14 @@ func spareInputs(cmd *cobra.Command, output string) error {
 // processSuffix is what exp.WriteFile adds to a network's name for one of its processes.
 var processSuffix = regexp.MustCompile(`^-\d+-.*\.aut$`)
 
-// spareProcesses refuses to write a network whose processes would replace those of
-// another that the command has read, as after "cp new.exp old.exp".
-func spareProcesses(cmd *cobra.Command, network string) error {
-	if filesRead.has(network) {
+// spareNetworks refuses to write a network over one that the input includes, or where its
+// processes would replace the input's, as after "cp new.exp old.exp".
+func spareNetworks(cmd *cobra.Command, input, network string) error {
+	if sameAs(input)(existing(network)) {
 		return nil // it is rewritten in place, with its processes
+	}
+	if err := spareInputs(cmd, network); err != nil {
+		return err
 	}
 	folder, name := filepath.Split(network)
 	stem := strings.TrimSuffix(name, filepath.Ext(name))

@@ -128,7 +128,7 @@ func (r *rewriting) write(cmd *cobra.Command, input, output string) error {
 	if err != nil {
 		return err
 	}
-	if err := spareProcesses(cmd, output); err != nil {
+	if err := spareNetworks(cmd, input, output); err != nil {
 		return err
 	}
 	r.in.warnUnmatched(cmd, lawResults(applied.Network))

@@ -144,6 +144,8 @@ func (p *parser) source(at place, path string) *scan.Source {
 		}
 		if err != nil {
 			p.failToRead(at, err)
+		} else if p.Opened != nil {
+			p.Opened(path)
 		}
 	}
 	p.addText(at, len(p.texts[path]))

@@ -40,6 +40,8 @@ type Options struct {
 	Action func(name string) string
 	// Warn is told of a law, a gate or a pattern that can never apply.
 	Warn func(warning error)
+	// Opened is told once of each other file that is read, but for the processes.
+	Opened func(path string)
 }
 
 // ReadFile reads the network in a file.
