@@ -99,6 +99,10 @@ const (
 	// leastLimit is what a process is allowed if the system has it. Below it, the runtime's own
 	// needs and those of other goroutines would decide, so only Budgets count.
 	leastLimit = 48 << 20
+	// overshoot is how far a process gets past its last mark, whatever the limit: with what it
+	// allocates during a look or a collection, and the pages of its binary that it comes to read.
+	// That mark is a tenth over the limit, and the next tenth must hold this much.
+	overshoot = 16 << 20
 	// The looks are as frequent as is needed for a process that grows this many bytes a second.
 	fastestGrowth = 2 << 30
 	soonestLook   = 2 * time.Millisecond
@@ -176,6 +180,7 @@ func (p *process) enter(c *call, u usage) {
 	case p.left.pages != unlimited:
 		c.limit = min(c.limit, p.left.bytes()/8*7)
 	}
+	c.limit -= max(0, overshoot-c.limit/10)
 	c.limit = max(c.limit, min(leastLimit, p.left.bytes()/4*3))
 }
 

@@ -77,6 +77,16 @@ func TestABudgetYieldsToWhatIsReallyHeld(t *testing.T) {
 	}
 }
 
+func TestASmallLimitLeavesRoomForTheOvershoot(t *testing.T) {
+	for _, limit := range []int64{64 * mb, 100 * mb, 128 * mb, 1000 * mb} {
+		s, p := simulate(8000 * mb)
+		begin(p, limit)
+		if stop := p.marks().stop - s.live; stop+overshoot > limit+limit/5 || stop < limit-limit/10 {
+			t.Errorf("a limit of %d MB stops at %d", limit/mb, stop/mb)
+		}
+	}
+}
+
 func TestABudgetYieldsToTheSystem(t *testing.T) {
 	s, p := simulate(1200 * mb)
 	if peak := fill(s, p, 1000*mb); peak > 1150*mb || s.live < 1000*mb {
@@ -107,10 +117,10 @@ func TestGrowthThatAsksNoBudgetIsCancelled(t *testing.T) {
 
 func TestTheCollectorIsToldAndThenLeftAlone(t *testing.T) {
 	s, p := simulate(8000 * mb)
-	c, _ := begin(p, 100*mb)
+	c, _ := begin(p, 200*mb)
 	s.mapped = 60 * mb
-	if p.look(c); s.heapLimit != 55*mb {
-		t.Errorf("the heap may take %d MB, want 55", s.heapLimit/mb)
+	if p.look(c); s.heapLimit != 160*mb {
+		t.Errorf("the heap may take %d MB, want 160", s.heapLimit/mb)
 	}
 	if p.leave(c); s.heapLimit != math.MaxInt64 {
 		t.Errorf("the limit stays at %d", s.heapLimit)
@@ -141,8 +151,8 @@ func TestACallIsNotBlamedForItsNeighbour(t *testing.T) {
 func TestTheCollectorIsNotDrivenByMemoryThatWasNeverWritten(t *testing.T) {
 	s, p := simulate(8000 * mb)
 	s.untouched = 1000 * mb
-	if begin(p, 100*mb); s.heapLimit != 1115*mb {
-		t.Errorf("the heap may take %d MB, want 1115", s.heapLimit/mb)
+	if begin(p, 200*mb); s.heapLimit != 1220*mb {
+		t.Errorf("the heap may take %d MB, want 1220", s.heapLimit/mb)
 	}
 }
 
