@@ -85,6 +85,9 @@ type comparison struct {
 }
 
 func newComparison(ctx context.Context, first, second *LTS, kind bisim.Kind) (*comparison, error) {
+	if err := roomForCopies(ctx, first, second); err != nil {
+		return nil, err
+	}
 	quotient, class, err := minimize(ctx, sideBySide(first, second), kind)
 	if err != nil {
 		return nil, err

@@ -39,6 +39,9 @@ func (l *LTS) Deterministic(ctx context.Context, opts Options) (Result, error) {
 	if r := l.DivergenceFree(); !r.Holds {
 		return r, nil
 	}
+	if err := roomForCopies(ctx, l); err != nil {
+		return Result{}, err
+	}
 	c, err := newComparison(ctx, l, l.resolveChoices(), bisim.DPBranching)
 	if err != nil {
 		return Result{}, err
@@ -60,6 +63,8 @@ func (l *LTS) Deterministic(ctx context.Context, opts Options) (Result, error) {
 // the first transition for each action of a stable one.
 func (l *LTS) resolveChoices() *LTS {
 	resolved := &LTS{Actions: l.Actions, First: make([]uint32, 1, len(l.First))}
+	resolved.Action = make([]uint32, 0, len(l.To))
+	resolved.To = make([]uint32, 0, len(l.To))
 	for s := range uint32(l.NumStates()) {
 		for t := l.First[s]; t < l.First[s+1]; t++ {
 			if t == l.First[s] || l.stable(s) && l.Action[t] != l.Action[t-1] {

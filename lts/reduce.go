@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/plait-go/plait/internal/engine/memory"
 	"github.com/plait-go/plait/internal/engine/search"
 	"github.com/plait-go/plait/lts/internal/bisim"
 )
@@ -53,6 +54,18 @@ func minimize(ctx context.Context, l *LTS, kind bisim.Kind) (*LTS, []uint32, err
 		return nil, nil, cutShort(ctx, search.CutOf(ctx, err), Stats{})
 	}
 	return (&LTS{Actions: l.Actions, First: q.First, Action: q.Action, To: q.To}).normalize(), class, nil
+}
+
+// roomForCopies returns an error unless the process can hold some LTSs once more.
+func roomForCopies(ctx context.Context, all ...*LTS) error {
+	var bytes int64
+	for _, l := range all {
+		bytes += 4 * int64(len(l.First)+len(l.Action)+len(l.To))
+	}
+	if err := memory.Room(bytes); err != nil {
+		return cutShort(ctx, search.CutOf(ctx, err), Stats{})
+	}
+	return nil
 }
 
 func (l *LTS) numbered() bisim.Graph { return bisim.Graph{First: l.First, Action: l.Action, To: l.To} }

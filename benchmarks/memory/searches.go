@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"os"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc"
 	"github.com/plait-go/plait/bpmc/disk"
+	"github.com/plait-go/plait/lts"
 	"github.com/plait-go/plait/lts/ltl"
 )
 
@@ -52,6 +54,8 @@ var searches = []search{
 	{"Sample", writer, bpmc.Options{}, sample},
 	{"Simulate", ledger, bpmc.Options{}, simulate},
 	{"Deterministic", switches(40, false), bpmc.Options{}, deterministic},
+	{"Deterministic, late", nearlyTooMany, bpmc.Options{}, deterministic},
+	{"Refines, late", nearlyTooMany, bpmc.Options{}, refines},
 	{"Deterministic, large events", writer, bpmc.Options{}, deterministic},
 }
 
@@ -107,8 +111,15 @@ func simulate(p *bp.Program, opts bpmc.Options) (string, error) {
 }
 
 func deterministic(p *bp.Program, opts bpmc.Options) (string, error) {
-	return summary(bpmc.Deterministic(context.Background(), p, bp.Is[Off](), opts))
+	return summary(bpmc.Deterministic(context.Background(), p, On{1}, opts))
 }
+
+func refines(p *bp.Program, opts bpmc.Options) (string, error) {
+	return summary(bpmc.Refines(context.Background(), p, p, lts.Failures, On{1}, opts))
+}
+
+// nearlyTooMany switches have a graph that fits in the limit, and leaves too little to decide a claim.
+func nearlyTooMany() *bp.Program { return switches(max(2, bits.Len64(uint64(*bound))-11), false)() }
 
 // switches are independent of each other.
 func switches(n int, hot bool) func() *bp.Program {

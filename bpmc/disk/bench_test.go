@@ -41,6 +41,31 @@ func BenchmarkTransition(b *testing.B) {
 	}
 }
 
+// BenchmarkGrowth makes searches of two sizes in the same small memory. In a shallow one, what
+// grows is the number of merges. A deep one also looks into its visited set at more levels.
+func BenchmarkGrowth(b *testing.B) {
+	for _, size := range []struct {
+		name   string
+		n, top int
+		wraps  bool
+	}{{"shallow", 6, 8, false}, {"shallow", 7, 8, false}, {"deep", 3, 99, true}, {"deep", 3, 214, true}} {
+		b.Run(size.name, func(b *testing.B) {
+			var transitions int
+			start := processorTime()
+			for b.Loop() {
+				res, err := verifyIn(b.Context(), b.TempDir(), counters(size.n, size.top, size.wraps, nil), bpmc.Options{MaxMemory: 900 << 10, Workers: 1, TrustLabels: true})
+				if err != nil || res.Verdict != bpmc.Verified {
+					b.Fatal(res, err)
+				}
+				transitions += res.Transitions
+				b.ReportMetric(float64(res.States), "states")
+				b.ReportMetric(float64(res.Depth), "levels")
+			}
+			b.ReportMetric(float64(processorTime()-start)/float64(transitions), "cpu-ns/transition")
+		})
+	}
+}
+
 // searchBeside returns the processor's time for a search, from when the other volumes were there.
 func searchBeside(b *testing.B, dir string, volumes int) (bpmc.Result, int64) {
 	store, err := disk.Open(dir)

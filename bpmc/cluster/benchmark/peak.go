@@ -34,7 +34,7 @@ func measurePeaks(c *cluster.Cluster, limit int, newWorker func(...string) *exec
 	for _, job := range []struct {
 		name       string
 		partitions int
-	}{{"table", 2}, {"table", 256}, {"large events", 2}} {
+	}{{"large events", 2}, {"table", 2}, {"table", 16}} {
 		if err := measurePeak(c, limit, newWorker(), job.name, job.partitions); err != nil {
 			return err
 		}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-
-	"github.com/plait-go/plait/internal/engine/memory"
 )
 
 // A challenger refines a partition to branching or weak bisimulation, at a cost for
@@ -62,7 +60,7 @@ type challenge struct {
 // whether it came to the end within a limit on its work.
 func refineByChallenges(ctx context.Context, g Graph, weak bool, p *partition, limit int) (done bool, err error) {
 	const transitionBytes, stateBytes = 36, 80 // what a challenger takes before its first step
-	if err := memory.Room(transitionBytes*int64(len(g.To)) + stateBytes*int64(g.states())); err != nil {
+	if err := g.room(transitionBytes, stateBytes); err != nil {
 		return false, err
 	}
 	return newChallenger(g, weak, p).refine(ctx, limit)

@@ -6,7 +6,7 @@
 // inputs, and quadratic on long paths of internal steps, which they leave to a third
 // (challenge.go).
 //
-// It imports only the cycle detector.
+// It imports only the cycle detector and the memory limit.
 package bisim
 
 import (
@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/plait-go/plait/internal/engine/cycle"
+	"github.com/plait-go/plait/internal/engine/memory"
 )
 
 // A Graph is an LTS with numbers for actions. The transitions of state s are
@@ -43,6 +44,11 @@ func (g Graph) states() int { return len(g.First) - 1 }
 
 func (g Graph) size() int { return len(g.First) + len(g.To) }
 
+// room returns an error unless the process can allocate so much for each transition and each state.
+func (g Graph) room(transitionBytes, stateBytes int64) error {
+	return memory.Room(transitionBytes*int64(len(g.To)) + stateBytes*int64(g.states()))
+}
+
 func (g Graph) span(s uint32) (first, end uint32) { return g.First[s], g.First[s+1] }
 
 // Minimize returns g's quotient and the class of each state in it. Except under
@@ -51,6 +57,9 @@ func (g Graph) span(s uint32) (first, end uint32) { return g.First[s], g.First[s
 func Minimize(ctx context.Context, g Graph, kind Kind) (quotient Graph, class []uint32, err error) {
 	if kind == Weak {
 		return minimizeWeak(ctx, g)
+	}
+	if err := g.room(8, 32); err != nil {
+		return Graph{}, nil, err
 	}
 	g, class = contract(g, kind)
 	p := newPartition(g.states())
@@ -62,7 +71,8 @@ func Minimize(ctx context.Context, g Graph, kind Kind) (quotient Graph, class []
 	if err != nil {
 		return Graph{}, nil, err
 	}
-	return g.quotient(p), through(class, p.blockOf), nil
+	quotient, err = g.quotient(p)
+	return quotient, through(class, p.blockOf), err
 }
 
 // patience is how many passes over a graph the quick refiners may take before the
@@ -147,11 +157,19 @@ func accumulate(counts []uint32) (sum uint32) {
 
 // quotient gives each block of a stable partition the transitions of its lowest
 // state. That one has no internal step within the block, and so has all the moves.
-func (g Graph) quotient(p *partition) Graph {
-	q := Graph{First: make([]uint32, 1, len(p.blocks)+1)}
-	for b := range p.blocks {
-		q.First = append(q.First, 0)
-		for t, end := g.span(slices.Min(p.members(uint32(b)))); t < end; t++ {
+func (g Graph) quotient(p *partition) (Graph, error) {
+	lowest, size := make([]uint32, len(p.blocks)), 0
+	for b := range lowest {
+		lowest[b] = slices.Min(p.members(uint32(b)))
+		first, end := g.span(lowest[b])
+		size += int(end - first)
+	}
+	if err := memory.Room(8*int64(size) + 4*int64(len(lowest))); err != nil {
+		return Graph{}, err
+	}
+	q := Graph{First: make([]uint32, len(lowest)+1), Action: make([]uint32, 0, size), To: make([]uint32, 0, size)}
+	for b, s := range lowest {
+		for t, end := g.span(s); t < end; t++ {
 			action := g.Action[t]
 			if action == diverge {
 				action = tau
@@ -160,7 +178,7 @@ func (g Graph) quotient(p *partition) Graph {
 		}
 		q.First[b+1] = uint32(len(q.To))
 	}
-	return q
+	return q, nil
 }
 
 // predecessors holds a graph's transitions by target, the internal ones first.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/plait-go/plait/internal/engine/memory"
 )
 
 // A refiner is signature refinement with inductive signatures and a worklist of
@@ -51,6 +53,9 @@ func pair(action, target uint32) uint64 { return uint64(action)<<32 | uint64(tar
 // If branching, internal steps must lead to lower states. It reports whether it came
 // to the end within a limit on its work. If not, p is left without marks.
 func refineBySignature(ctx context.Context, g Graph, branching bool, p *partition, limit int) (done bool, err error) {
+	if err := g.room(4, 48); err != nil {
+		return false, err
+	}
 	r := refiner{Graph: g, partition: p, branching: branching, into: g.predecessors(nil)}
 	if p.history != nil {
 		r.credit = 32*(len(g.To)+g.states()) + 1<<20
@@ -67,10 +72,11 @@ func refineBySignature(ctx context.Context, g Graph, branching bool, p *partitio
 		if r.spent < r.credit {
 			level = levelOf(math.MaxUint32)
 		}
-		if r.spread(b, level) {
-			r.refine(b)
-		} else {
+		if !r.spread(b, level) {
 			r.work.push(b, levelOf(r.dirt[b].cost))
+		} else if err := r.refine(b); err != nil {
+			p.unmark()
+			return false, err
 		}
 	}
 	return true, nil
@@ -108,7 +114,7 @@ func (r *refiner) spread(b uint32, level int) bool {
 }
 
 // refine splits a block by the signatures of its dirty states.
-func (r *refiner) refine(b uint32) {
+func (r *refiner) refine(b uint32) error {
 	if r.branching {
 		r.sortMarked(b) // so that inert successors come first
 	}
@@ -116,6 +122,9 @@ func (r *refiner) refine(b uint32) {
 	r.signatures.reset()
 	r.keys = r.keys[:0]
 	for _, s := range marked {
+		if err := memory.Double(&r.signatures.pairs, int(r.First[s+1]-r.First[s])); err != nil {
+			return err
+		}
 		r.keys = append(r.keys, r.key(s, b))
 	}
 	r.spent += int(r.dirt[b].cost)
@@ -125,6 +134,7 @@ func (r *refiner) refine(b uint32) {
 	r.split(b, r.keys, r.signatures.highest())
 	r.dirt = append(r.dirt, make([]dirt, len(r.blocks)-len(r.dirt))...)
 	r.soilPredecessors(b, firstNew)
+	return nil
 }
 
 // key returns the number of a dirty state's signature. Clean states have key 0.

@@ -10,6 +10,9 @@ func minimizeWeak(ctx context.Context, g Graph) (Graph, []uint32, error) {
 	if err != nil || !slices.Contains(g.Action, tau) {
 		return g, class, err
 	}
+	if err := g.room(24, 56); err != nil { // to contract it, and for the splitter
+		return Graph{}, nil, err
+	}
 	g, sorted := contract(g, Weak)
 	p := newPartition(g.states())
 	if err := refineWeakly(ctx, g, p, patience*g.size()); err != nil {
