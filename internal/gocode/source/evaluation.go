@@ -25,7 +25,9 @@ func evaluateAsCompiler(file *ast.File, pkg *types.Package, info *types.Info) {
 		case *ast.CommClause:
 			h.rewriteEach(node.Body)
 		case *ast.LabeledStmt:
-			node.Stmt = h.rewrite(node.Stmt)
+			if _, loop := node.Stmt.(*ast.RangeStmt); !loop { // which must keep its label
+				node.Stmt = h.rewrite(node.Stmt)
+			}
 		case *ast.IfStmt:
 			node.Init = h.header(node.Init, node.Cond)
 		case *ast.SwitchStmt:
@@ -37,8 +39,8 @@ func evaluateAsCompiler(file *ast.File, pkg *types.Package, info *types.Info) {
 	})
 }
 
-// temporary names the variables that are added, as no program could.
-const temporary = "an operand"
+// temporary names the variables that are added.
+const temporary = "operand"
 
 // A hoister collects what is to come ahead of one statement.
 type hoister struct {
@@ -89,6 +91,8 @@ func (h *hoister) statement(s ast.Stmt) {
 	switch s := s.(type) {
 	case *ast.ExprStmt:
 		h.operands(s.X)
+	case *ast.RangeStmt:
+		h.operands(s.X)
 	case *ast.GoStmt:
 		h.operands(s.Call)
 	case *ast.DeferStmt:
@@ -102,19 +106,34 @@ func (h *hoister) statement(s ast.Stmt) {
 			h.pass(s.Results, h.results(), false)
 		}
 	case *ast.AssignStmt:
-		for _, target := range s.Lhs {
-			h.operands(target)
-		}
-		if _, plain := s.Lhs[0].(*ast.Ident); !plain && len(s.Rhs) == 1 {
-			h.hoist(&s.Rhs[0])
-		} else {
-			h.values(s.Rhs)
-		}
+		h.assignment(s)
 	case *ast.DeclStmt:
 		// Of several, a later one may use the variables of an earlier one.
 		if decl := s.Decl.(*ast.GenDecl); decl.Tok == token.VAR && len(decl.Specs) == 1 {
 			h.values(decl.Specs[0].(*ast.ValueSpec).Values)
 		}
+	}
+}
+
+// assignment leaves a single value where it is, if finding its targets reads nothing.
+func (h *hoister) assignment(s *ast.AssignStmt) {
+	plain := true
+	for _, target := range s.Lhs {
+		h.operands(target)
+		_, named := target.(*ast.Ident)
+		plain = plain && named
+	}
+	if plain {
+		h.values(s.Rhs)
+		return
+	}
+	h.each(s.Rhs)
+	if call, ok := s.Rhs[0].(*ast.CallExpr); ok && len(s.Rhs) < len(s.Lhs) {
+		var results []types.Type
+		for result := range h.info.TypeOf(call).(*types.Tuple).Variables() {
+			results = append(results, result.Type())
+		}
+		s.Rhs = h.define(call, results...)
 	}
 }
 
@@ -138,9 +157,6 @@ func (h *hoister) pass(list []ast.Expr, to *types.Tuple, variadic bool) {
 	for i := range list {
 		h.hoist(&list[i])
 		tv := h.info.Types[list[i]]
-		if name, ok := list[i].(*ast.Ident); ok && name.Name == temporary {
-			continue
-		}
 		if !tv.Addressable() || to.Len() == 0 || !slices.ContainsFunc(list[i+1:], callsOrReceives) {
 			continue
 		}
@@ -208,19 +224,26 @@ func (h *hoister) hoist(places ...*ast.Expr) {
 	}
 }
 
-// keep evaluates an expression ahead of the statement, and puts a variable in its place.
+// keep puts a variable in the place of an expression.
 func (h *hoister) keep(place *ast.Expr) {
-	e := *place
-	tv := h.info.Types[e]
-	tv.Type = types.Default(tv.Type)
-	variable := types.NewVar(e.Pos(), h.pkg, temporary, tv.Type)
-	definition := &ast.Ident{NamePos: e.Pos(), Name: variable.Name()}
-	use := &ast.Ident{NamePos: e.Pos(), Name: variable.Name()}
-	h.info.Defs[definition] = variable
-	h.info.Uses[use] = variable
-	h.info.Types[use] = tv
-	h.hoisted = append(h.hoisted, &ast.AssignStmt{Lhs: []ast.Expr{definition}, TokPos: e.Pos(), Tok: token.DEFINE, Rhs: []ast.Expr{e}})
-	*place = use
+	*place = h.define(*place, types.Default(h.info.TypeOf(*place)))[0]
+}
+
+// define evaluates an expression ahead of the statement, and returns the variables that hold its values.
+func (h *hoister) define(e ast.Expr, valueTypes ...types.Type) (uses []ast.Expr) {
+	assignment := &ast.AssignStmt{TokPos: e.Pos(), Tok: token.DEFINE, Rhs: []ast.Expr{e}}
+	for _, t := range valueTypes {
+		variable := types.NewVar(e.Pos(), h.pkg, temporary, t)
+		definition := &ast.Ident{NamePos: e.Pos(), Name: temporary}
+		use := &ast.Ident{NamePos: e.Pos(), Name: temporary}
+		h.info.Defs[definition] = variable
+		h.info.Uses[use] = variable
+		h.info.Types[use] = types.TypeAndValue{Type: t}
+		assignment.Lhs = append(assignment.Lhs, definition)
+		uses = append(uses, use)
+	}
+	h.hoisted = append(h.hoisted, assignment)
+	return uses
 }
 
 // comesFirst reports whether the compiler evaluates an expression in its turn, ahead of the plain reads.

@@ -72,7 +72,8 @@ func TestPathsAreFollowedAsTheyStand(t *testing.T) {
 	before, _ := os.Stat(dir)
 	time.Sleep(time.Second)
 	os.WriteFile(dir+"/file", nil, 0o600)
-	equal(t, os.Mkdir(dir+"/folder/", 0o700), nil)
+	equal(t, os.Mkdir(dir+"/folder//", 0o700), nil)
+	equal(t, []bool{os.Remove(dir+"/folder/.") == nil, os.WriteFile(dir+"/new/", nil, 0o600) == nil}, []bool{false, false})
 	failure := func(name string) error {
 		if _, err := os.Stat(dir + name); err != nil {
 			return err.(*os.PathError).Err

@@ -31,6 +31,8 @@ func TestCallsComeBeforeReads(t *testing.T) {
 	text := fmt.Sprint(first, []int{n, bump()}, map[int]int{0: n, 1: bump()}, len(list), refill())
 	list = nil
 	list[0] = refill()
+	list = nil
+	list[0], _ = func() (int, error) { return refill(), nil }()
 	if n+bump() != 4 || text != "1 [3 0] map[0:2 1:0] 0 2" || list[0] != 2 {
 		t.Error(n, text, list)
 	}

@@ -314,3 +314,10 @@ func TestYearOfSleepOrdersNothing(*testing.T) {
 	time.Sleep(365 * 24 * time.Hour)
 	shared++
 }
+
+// want: race
+func TestTimerIsOverwritten(*testing.T) {
+	timer := time.NewTicker(time.Hour)
+	go timer.Stop()
+	*timer = time.Ticker{}
+}

@@ -59,6 +59,8 @@ func OpenFile(name string, flag int, perm FileMode) (*File, error) {
 		switch {
 		case p.node == nil && flag&O_CREATE == 0:
 			return syscall.ENOENT
+		case p.node == nil && endsWithSlash(name):
+			return syscall.EISDIR
 		case p.node == nil:
 			f.node = newNode(perm.Perm())
 			p.put(f.node)

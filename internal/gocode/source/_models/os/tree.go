@@ -43,8 +43,10 @@ func refuse(what string) {
 	machine.Unsupported(what)
 }
 
-// now is the kernel's clock, which is coarse and knows no stalls.
+// now is the kernel's clock, which knows no stalls and no bubbles.
 func now() time.Time {
+	defer machine.Enter(machine.CurrentBubble())
+	machine.Enter(nil)
 	defer machine.Set(machine.Muted, machine.Set(machine.Muted, true))
 	return time.Now()
 }
@@ -100,10 +102,18 @@ func locate(name string) (p place, err error) {
 	if within := temporary + "/"; len(clean) < len(temporary) || (clean + "/")[:len(within)] != within {
 		refuse("the file " + name + ", which is outside the temporary folder,")
 	}
+	for path[len(path)-1] == '/' {
+		path = path[:len(path)-1]
+	}
 	p, err = follow(path)
 	p.path = clean
+	if err == nil && endsWithSlash(name) && p.node != nil && !p.mode.IsDir() {
+		err = syscall.ENOTDIR
+	}
 	return p, err
 }
+
+func endsWithSlash(name string) bool { return stringslite.HasSuffix(name, "/") }
 
 // follow goes down from the top. Whatever comes before a slash must be a folder.
 func follow(path string) (place, error) {
@@ -113,9 +123,9 @@ func follow(path string) (place, error) {
 		name, after, more := stringslite.Cut(rest, "/")
 		rest = after
 		switch p := trail[len(trail)-1]; {
-		case p.node == nil && (name != "" || more):
+		case p.node == nil:
 			return p, syscall.ENOENT
-		case p.node != nil && !p.mode.IsDir():
+		case !p.mode.IsDir():
 			return p, syscall.ENOTDIR
 		case len(name) > longestName:
 			return p, syscall.ENAMETOOLONG
@@ -189,6 +199,9 @@ func Mkdir(name string, perm FileMode) error {
 
 func Remove(name string) error {
 	return atNode("remove", name, func(p place) error {
+		if endsWithDot(name) {
+			return syscall.EINVAL
+		}
 		if len(p.entries) > 0 {
 			return syscall.ENOTEMPTY
 		}

@@ -87,3 +87,9 @@ func LoadLocation(name string) (*Location, error) {
 	}
 	return LoadLocationFromTZData(name, []byte(data))
 }
+
+// made tells a Timer or a Ticker from a zero one. The program can overwrite it, so it
+// is read by code that is not trusted.
+type made struct{ properly bool }
+
+func (m *made) isMade() bool { return m.properly }

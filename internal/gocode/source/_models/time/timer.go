@@ -21,16 +21,17 @@ type Timer struct {
 	C <-chan Time
 	c chan Time
 	f func()
+	made
 }
 
 func NewTimer(d Duration) *Timer {
 	c := startTimer(Duration(machine.Extreme(int64(d))), 0)
-	return &Timer{C: c, c: c}
+	return &Timer{C: c, c: c, made: made{true}}
 }
 
 // AfterFunc starts its goroutine at once, to lie dormant until the timer fires or is stopped.
 func AfterFunc(d Duration, f func()) *Timer {
-	t := &Timer{c: startTimer(Duration(machine.Extreme(int64(d))), 0), f: f}
+	t := &Timer{c: startTimer(Duration(machine.Extreme(int64(d))), 0), f: f, made: made{true}}
 	go goFunc(t.c, f)
 	return t
 }
@@ -42,7 +43,7 @@ func goFunc(c chan Time, f func()) {
 }
 
 func (t *Timer) Stop() bool {
-	if t.c == nil {
+	if !t.isMade() {
 		panic("time: Stop called on uninitialized Timer")
 	}
 	if t.f == nil {
@@ -59,7 +60,7 @@ func (t *Timer) Stop() bool {
 }
 
 func (t *Timer) Reset(d Duration) bool {
-	if t.c == nil {
+	if !t.isMade() {
 		panic("time: Reset called on uninitialized Timer")
 	}
 	wait := machine.Extreme(int64(d))
@@ -77,6 +78,7 @@ func (t *Timer) Reset(d Duration) bool {
 type Ticker struct {
 	C <-chan Time
 	c chan Time
+	made
 }
 
 func NewTicker(d Duration) *Ticker {
@@ -85,11 +87,11 @@ func NewTicker(d Duration) *Ticker {
 	}
 	d = Duration(machine.Extreme(int64(d)))
 	c := startTimer(d, d)
-	return &Ticker{C: c, c: c}
+	return &Ticker{C: c, c: c, made: made{true}}
 }
 
 func (t *Ticker) Stop() {
-	if t.c != nil {
+	if t.isMade() {
 		machine.Disarm(t.c, false)
 	}
 }
@@ -98,7 +100,7 @@ func (t *Ticker) Reset(d Duration) {
 	if d <= 0 {
 		panic("non-positive interval for Ticker.Reset")
 	}
-	if t.c == nil {
+	if !t.isMade() {
 		panic("time: Reset called on uninitialized Ticker")
 	}
 	period := machine.Extreme(int64(d))

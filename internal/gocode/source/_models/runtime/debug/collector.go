@@ -12,12 +12,14 @@ var (
 
 func SetGCPercent(percent int) (before int) {
 	machine.Step(&gcPercent)
+	machine.Glimpse()
 	before, gcPercent = gcPercent, max(-1, percent)
 	return before
 }
 
 func SetMemoryLimit(limit int64) (before int64) {
 	machine.Step(&memoryLimit)
+	machine.Glimpse()
 	before = memoryLimit
 	if limit >= 0 {
 		memoryLimit = limit
