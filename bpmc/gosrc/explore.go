@@ -118,7 +118,7 @@ func (x *exploration) interrupted() error {
 
 func (x *exploration) Expand(ctx context.Context, states *search.States, out *search.Expansion) error {
 	if x.bound.kind == unbounded && x.deadline == 0 && !x.tracking {
-		if err := x.sampleIfDue(ctx); err != nil {
+		if err := x.sampleIfDue(ctx, x.stalls != 0); err != nil {
 			return err
 		}
 	}

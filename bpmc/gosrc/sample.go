@@ -68,8 +68,9 @@ func (c *checker) mayStall() bool {
 
 // sampleIfDue gives samples two thirds of the work until there have been a
 // thousand schedules, and then a tenth. A program whose schedules are long
-// keeps the large share, and it is the one that cannot be exhausted.
-func (c *checker) sampleIfDue(ctx context.Context) error {
+// keeps the large share, and it is the one that cannot be exhausted. Once the runs
+// with no stall have been, the rest is likely to be, and the large share is a quarter.
+func (c *checker) sampleIfDue(ctx context.Context, stalls bool) error {
 	searched := c.machine.Work() - c.sampled
 	if c.NoSampling || searched < c.matched+headStart {
 		return nil
@@ -77,6 +78,8 @@ func (c *checker) sampleIfDue(ctx context.Context) error {
 	work := 2 * (searched - c.matched)
 	if c.result.Schedules > 1000 {
 		work /= 18
+	} else if stalls {
+		work /= 6
 	}
 	c.matched = searched
 	return c.sample(ctx, work)

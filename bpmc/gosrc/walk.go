@@ -51,6 +51,7 @@ type walk struct {
 	stalled  bool
 
 	ended, deferred bool
+	outdated        bool   // it has stopped short, for want of a lesson
 	report          func() // what it has found, for the leader to do
 }
 
@@ -90,7 +91,7 @@ func (w *walker) run(ctx context.Context, m *worker) {
 	garbage := 1 << 20
 	for m.Work() < limit && ctx.Err() == nil {
 		if !w.step() {
-			w.ended = true
+			w.ended = !w.outdated
 			return
 		}
 		if len(w.moves) >= nextLook || m.Work() >= limit {
@@ -176,7 +177,8 @@ func (w *walker) made(move vm.Move, outcome *vm.Outcome) bool {
 	w.deferred = w.deferred || outcome.Fault == vm.Deferred
 	if fault := outcome.Fault; fault != vm.NoFault || w.deferred {
 		kind := w.c.kindOf(fault, w.stalled, w.w.Machine)
-		if !w.deferred && fault != vm.Outdated {
+		w.outdated = fault == vm.Outdated
+		if !w.deferred && !w.outdated {
 			w.report = func() { w.c.reportFault(w.route, fault, kind) }
 		}
 		return false
