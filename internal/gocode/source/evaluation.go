@@ -39,8 +39,8 @@ func evaluateAsCompiler(file *ast.File, pkg *types.Package, info *types.Info) {
 	})
 }
 
-// temporary names the variables that are added.
-const temporary = "operand"
+// temporary names the variables that are added, as no program could.
+const temporary = "an operand"
 
 // A hoister collects what is to come ahead of one statement.
 type hoister struct {
@@ -296,10 +296,14 @@ func rangeOverLength(loop *ast.RangeStmt, info *types.Info) {
 	}
 }
 
+// callsOrReceives also knows a call or a receive that has been hoisted.
 func callsOrReceives(e ast.Expr) bool {
 	found := false
 	ast.Inspect(e, func(node ast.Node) bool {
 		_, calls := node.(*ast.CallExpr)
+		if name, ok := node.(*ast.Ident); ok && name.Name == temporary {
+			calls = true
+		}
 		_, function := node.(*ast.FuncLit)
 		unary, ok := node.(*ast.UnaryExpr)
 		found = found || calls || ok && unary.Op == token.ARROW

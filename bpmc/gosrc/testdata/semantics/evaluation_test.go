@@ -65,6 +65,12 @@ func TestRangeOverIndicesReadsNoArray(*testing.T) {
 	}
 }
 
+// want: panic: nil pointer
+func TestRangeWithCallIsEvaluated(*testing.T) {
+	for range *func() *[2]int { return nil }() {
+	}
+}
+
 type byValue struct{ int }
 
 func (byValue) method() {}
