@@ -133,6 +133,7 @@ func TestFairnessDoesNotBringWhatWasGivenUpForABlockedEvent(t *testing.T) {
 		"while others go on":           {called(noisy(program(deaf, ticking))), "may return no in place of yes"},
 		"a sender's choice":            {inWorld(program(deaf), bp.Environment(), gateway), "may send no in place of yes"},
 		"even if it is held back":      {inWorld(program(deaf), bp.HeldBack(), gateway), "may send no in place of yes"},
+		"and so never sends again":     {inWorld(program(deaf), bp.HeldBack(), always(bp.Request("yes", "no"))), "may send no in place of yes"},
 		"blocked only for a while":     {called(noisy(program(slow, ticking))), ""},
 		"a sender that can send again": {inWorld(program(deaf), bp.Environment(), always(bp.Request("yes", "no"))), ""},
 		"one that would not send it":   {inWorld(program(deaf), bp.Environment(), gateway, always(bp.Block("no"))), ""},

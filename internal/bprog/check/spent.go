@@ -72,8 +72,8 @@ func (s *census) spentChoices() (map[*learn.Local][]*spentChoice, error) {
 			if err != nil {
 				return nil, err
 			}
-			var left []int32
-			if step.Next != nil {
+			var left []int32 // what it goes on to offer, unless it waits for e
+			if step.Next != nil && !l.Table.Spec.HeldBack {
 				left = step.Next.Requests
 			}
 			add(l, e, l.Requests, left)
