@@ -49,6 +49,7 @@ var searches = []search{
 	{"large events", writer, bpmc.Options{}, verify},
 	{"spawned b-threads", spawner, bpmc.Options{}, verify},
 	{"with a store", registers, bpmc.Options{}, verifyOnDisk},
+	{"large events with a store", writer, bpmc.Options{}, verifyOnDisk},
 	{"StrongGlobal with a store", switches(18, true), bpmc.Options{Fairness: []bpmc.Fair{bpmc.StrongGlobal()}}, verifyOnDisk},
 	{"Graph", switches(40, false), bpmc.Options{}, export},
 	{"Sample", writer, bpmc.Options{}, sample},

@@ -28,6 +28,8 @@ type machine struct {
 	*Cluster
 	mu      sync.Mutex
 	replica *replica
+	// held has the activities since the tables were begun.
+	held memory.Series
 }
 
 // An attempt is one try at an activity.
@@ -60,7 +62,11 @@ func serve[In, Out any](m *machine, work func(*attempt, context.Context, In) (Ou
 // withinMemory holds the worker to MaxMemory during work that uses the search's volumes.
 func withinMemory[In, Out any](work func(*attempt, context.Context, In) (Out, error)) func(*attempt, context.Context, In) (Out, error) {
 	return func(a *attempt, ctx context.Context, input In) (Out, error) {
-		ctx, release := memory.Keep(ctx, max(a.check.Options.MaxMemory, session.LeastWhenStored))
+		if a.replica == nil || a.replica.token != a.job.Token {
+			a.replica = nil
+			a.held = memory.Series{}
+		}
+		ctx, release := a.held.Keep(ctx, max(a.check.Options.MaxMemory, session.LeastWhenStored))
 		defer release()
 		return work(a, ctx, input)
 	}

@@ -21,7 +21,7 @@ type fingerprints struct {
 	encoder value.Encoder
 	events  []uint64         // their digests
 	numbers map[uint64]int32 // of events, by digest
-	alike   map[string]int   // how many events have each name
+	alike   map[uint64]int   // how many events have each name, by its hash: a name may be large
 	shapes  map[*learn.Shape]uint64
 	// arrivals has the digests of the steps that spawn nothing, by their targets.
 	arrivals map[*learn.Local]uint64
@@ -30,7 +30,7 @@ type fingerprints struct {
 
 func newFingerprints(tables *learn.Tables) fingerprints {
 	return fingerprints{
-		tables: tables, numbers: map[uint64]int32{}, alike: map[string]int{},
+		tables: tables, numbers: map[uint64]int32{}, alike: map[uint64]int{},
 		shapes: map[*learn.Shape]uint64{}, arrivals: map[*learn.Local]uint64{},
 	}
 }
@@ -44,8 +44,9 @@ func (f *fingerprints) nameEvents() {
 		if err != nil {
 			name = []byte(reflect.TypeOf(event).String())
 		}
-		f.alike[string(name)]++
-		digest := xxhash.Sum64(binary.AppendUvarint(appendText(nil, name), uint64(f.alike[string(name)])))
+		hash := xxhash.Sum64(name)
+		f.alike[hash]++
+		digest := xxhash.Sum64(binary.AppendUvarint(appendText(nil, name), uint64(f.alike[hash])))
 		f.numbers[digest] = int32(len(f.events))
 		f.events = append(f.events, digest)
 	}

@@ -19,13 +19,25 @@ import (
 // In a bubble of package synctest no timer fires while there is work. There only the
 // collector and the Budgets hold the process to the limit.
 func Keep(ctx context.Context, limit int64) (_ context.Context, release func()) {
+	return new(Series).Keep(ctx, limit)
+}
+
+// A Series is calls of Keep, one after another, each of which answers for what the earlier
+// ones have left behind. The zero value has had none.
+type Series struct{ entry *usage }
+
+// Keep counts from the start of the series' first call.
+func (s *Series) Keep(ctx context.Context, limit int64) (_ context.Context, release func()) {
 	if ctx.Value(keptKey{}) != nil {
 		return ctx, func() {}
 	}
 	inner, cancel := context.WithCancelCause(ctx)
 	self.mu.Lock()
 	defer self.mu.Unlock()
-	c := &call{limit: limit, cancel: cancel, entry: self.start(limit)}
+	if s.entry == nil {
+		s.entry = new(self.start(limit))
+	}
+	c := &call{limit: limit, cancel: cancel, entry: *s.entry}
 	// To run out of addresses is fatal, and the first milliseconds may be enough for that.
 	if now := time.Now(); now == now.Round(0) || addressesAreLimited() { //nolint:staticcheck // only a bubble's clock has no monotonic reading
 		self.look(c)

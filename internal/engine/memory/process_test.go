@@ -1,9 +1,11 @@
 package memory
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"runtime/debug"
 	"testing"
 	"testing/synctest"
@@ -241,4 +243,22 @@ func TestKeepEndsRealGrowth(t *testing.T) {
 	if release(); debug.SetMemoryLimit(-1) != before {
 		t.Error("the runtime's limit was not put back")
 	}
+}
+
+func TestASeriesAnswersForWhatItHasLeft(t *testing.T) {
+	debug.FreeOSMemory()
+	var series Series
+	var held []byte
+	for _, hasRoom := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			_, release := series.Keep(t.Context(), 80*mb)
+			defer release()
+			if err := Room(50 * mb); (err == nil) != hasRoom {
+				t.Fatalf("with %d MB held: %v", len(held)/mb, err)
+			} else if hasRoom {
+				held = bytes.Repeat([]byte{1}, 50*mb)
+			}
+		})
+	}
+	runtime.KeepAlive(held)
 }
