@@ -2,6 +2,8 @@
 package fixes
 
 import (
+	"sync/atomic"
+
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc/vet/testdata/library"
 )
@@ -99,4 +101,25 @@ func program(p *bp.Program) {
 			return n + 1, n < limit
 		})
 	})
+}
+
+type register struct {
+	t                    *bp.Thread
+	a, b, c, d, e, steps int
+	turns                atomic.Int32
+}
+
+func (r *register) shift() {
+	for { // want `^this loop syncs for ever with no label`
+		r.t.Sync(bp.Request("shift"))
+		r.a, r.b, r.c, r.d, r.e = 1-r.e, r.a, r.b, r.c, r.d
+		r.steps++
+		if r.e == 1 && r.turns.Add(1) == 7 {
+			r.t.MarkHot()
+		}
+	}
+}
+
+func object(p *bp.Program) {
+	p.Add("object", func(t *bp.Thread) { (&register{t: t}).shift() })
 }

@@ -193,7 +193,14 @@ func (b *builder) summarise(sum *Summary, frames []*pointsto.Frame, inputs []*Te
 		}
 		sum.TellsAddresses = sum.TellsAddresses || s.TellsAddresses
 		sum.Appends = append(sum.Appends, s.Appends...)
+		sum.Changes = union(sum.Changes, s.Changes)
+		footprint := b.Sets.Footprint(f)
 		if sum.Child {
+			for _, w := range slices.Concat(footprint.Writes, footprint.Overwrites()) {
+				if !w.IsLocal() {
+					sum.Changes = union(sum.Changes, []*pointsto.Cell{w.Cell})
+				}
+			}
 			continue
 		}
 		b.adopt(s)
@@ -201,7 +208,6 @@ func (b *builder) summarise(sum *Summary, frames []*pointsto.Frame, inputs []*Te
 		sum.Panics = sum.Panics || s.Panics
 		sum.Stalls = sum.Stalls || s.Stalls
 		b.Events.Stalls = b.Events.Stalls || s.Stalls
-		footprint := b.Sets.Footprint(f)
 		for _, w := range slices.Concat(footprint.Writes, footprint.Overwrites()) {
 			if w.IsLocal() || footprint.Frames[w.Cell.Object.Frame] && !b.isActive(w.Cell.Object.Frame) && !slices.Contains(given, w.Cell) {
 				made = union(made, []*pointsto.Cell{w.Cell})
@@ -218,6 +224,9 @@ func (b *builder) summarise(sum *Summary, frames []*pointsto.Frame, inputs []*Te
 		args = append(args, b.reading(t, b.Classes(read)))
 		if !Is[*types.Slice](t) {
 			args = append(args, t)
+		}
+		if Intersect(b.Reach(t), sum.Changes) || Intersect(b.Reach(t), sum.Appends) {
+			args = append(args, b.raw(Deep, opaque, Handed, append([]*Term{t}, b.readAll(b.Classes(read))...)...))
 		}
 		if Intersect(b.Reach(t), read) && !sum.Child {
 			b.use(&Use{Address: t, Cells: read})

@@ -96,7 +96,7 @@ func (b *builder) allocate(shape Shape, o *pointsto.Object, length, capacity *Te
 	for _, c := range o.Cells {
 		content = append(content, b.Zero(shapeOf(c.Leaf)))
 	}
-	return b.fresh(shape, o.Cells[:1], &Allocation{capacity: capacity}, b.Bool(false), length, content)
+	return b.fresh(shape, o.Cells[:1], &Allocation{capacity: capacity}, b.Bool(false), length, content, capacity)
 }
 
 // roundedUp returns the capacity that the runtime gives to a new slice.

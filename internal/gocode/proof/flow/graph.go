@@ -261,6 +261,8 @@ type Summary struct {
 	Reads []pointsto.Access
 	// Writes are those that others may see.
 	Writes []pointsto.Access
+	// Changes has the cells that the b-threads which it spawns may write.
+	Changes []*pointsto.Cell
 	// Panics says that it may not return.
 	Panics bool
 	// Stalls says that it may fail to in some other way than by a panic, which package fmt would recover from.

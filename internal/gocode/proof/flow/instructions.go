@@ -28,6 +28,9 @@ func (b *builder) instruction(instruction ssa.Instruction) {
 		b.crash(b.one(in.X))
 	case *ssa.Store:
 		address := b.dereference(in.Addr)
+		if global, ok := in.Addr.(*ssa.Global); ok && b.Sets.Program.Standard(global.Pkg.Pkg) {
+			b.mishap(Unfollowed, "what a change to "+global.String()+" does to the library")
+		}
 		for i, value := range b.value(in.Val) {
 			b.store(address, i, value)
 		}

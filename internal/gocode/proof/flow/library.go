@@ -158,6 +158,9 @@ func (b *builder) callPure(t *pointsto.Target, in invocation) []*Term {
 }
 
 func isSafe(effect library.Effect, inputs []*Term) bool {
+	if effect.Sorts {
+		return Is[*types.Slice](unboxed(inputs[0]))
+	}
 	if effect.SafeFor == nil {
 		return effect.Safe
 	}

@@ -100,8 +100,16 @@ func (b *builder) landing() *Block {
 func (b *builder) check(fails *Term) {
 	b.sink(Check, fails)
 	if b.landing() != nil {
-		b.when(fails, func() { b.crashOn(fails.Args...) })
+		b.when(fails, func() { b.crashOn(operandsOf(fails)...) })
 	}
+}
+
+// operandsOf returns the values that a test is of.
+func operandsOf(test *Term) []*Term {
+	if test.Op == Unary {
+		return operandsOf(test.Args[0])
+	}
+	return test.Args
 }
 
 // crashOn builds a panic whose value is made of some others, as that of an index out of range is.
@@ -157,7 +165,7 @@ func (b *builder) land() {
 	b.enter(in.landing)
 	in.landed = true
 	b.runDefers()
-	if recovery := in.Frame.Fn.Recover; recovery != nil {
+	if recovery := in.Frame.Fn.Recover; recovery != nil && slices.ContainsFunc(in.defers, b.mayRecover) {
 		b.when(b.raw(Apply, boolean, "recovered", b.read(b.panicking)), func() {
 			b.write(b.panicking, b.Zero(b.panicking.Shape))
 			b.jump(b.head(recovery))
@@ -165,6 +173,15 @@ func (b *builder) land() {
 	}
 	in.landing = nil
 	b.crash(b.read(b.panicking))
+}
+
+func (b *builder) mayRecover(d *deferred) bool {
+	return slices.ContainsFunc(b.targets(d.site), func(t *pointsto.Target) bool {
+		if t.Frame == nil {
+			return t.Effect.Kind == library.Unknown && t.Role == library.NoRole
+		}
+		return b.Sets.Footprint(t.Frame).Recovers
+	})
 }
 
 // recovered builds a call of recover. Whether it is made directly by a deferred function

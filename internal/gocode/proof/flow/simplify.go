@@ -33,7 +33,7 @@ func (g *Graph) make(op Op, shape Shape, aux any, args ...*Term) *Term {
 	case Load:
 		simple = g.load(shape, args[0], args[1])
 	case Deep:
-		if aux != uncut {
+		if aux == nil {
 			simple = g.deep(args[0], args[1:], nil)
 		}
 	case Select:

@@ -123,8 +123,13 @@ func IsCheck(fn *types.Func) bool {
 	})
 }
 
-// IsSearch reports whether fn is a check that may give a verdict, as opposed to one that only runs a program.
-func IsSearch(fn *types.Func) bool { return IsCheck(fn) && fn.Pkg().Path() != BP }
+// IsSearch reports whether fn is a check that runs b-threads, as opposed to one that talks to a running program.
+func IsSearch(fn *types.Func) bool {
+	return IsCheck(fn) && (fn.Pkg().Path() != BP || strings.HasPrefix(nameOf(fn), "Program."))
+}
+
+// IsStart reports whether fn leaves b-threads running when it returns.
+func IsStart(fn *types.Func) bool { return IsSearch(fn) && nameOf(fn) == "Program.Start" }
 
 // Observer returns which argument of fn is a function that the checker asks during a search.
 func Observer(fn *types.Func) (argument int, ok bool) {

@@ -54,7 +54,7 @@ type Analysis struct {
 	threads   map[threadKey]*Thread
 	methods   map[*ssa.Function]*Frame // that the library calls on values with no references
 
-	detachedSearches []start // go statements that call a check
+	detachedSearches []start // the calls that leave one running
 	schedule         *Schedule
 
 	footprints map[*Frame]*Footprint
@@ -164,7 +164,7 @@ type Root struct {
 
 	parallel bool // it is a test that runs beside others
 	serves   bool // it is behind an outlet
-	// runs says that it runs or checks a program, and searches that it may get a verdict.
+	// runs says that it calls a library.IsCheck, and searches that it calls a library.IsSearch.
 	runs, searches bool
 }
 

@@ -249,7 +249,7 @@ func (a *Analysis) callUnknown(in *invocation, t *Target) {
 		in.frame.roles |= 1 << library.Add
 		root.runs = true
 		root.searches = root.searches || library.IsSearch(t.Object)
-		if detached && library.IsSearch(t.Object) {
+		if detached && library.IsSearch(t.Object) || library.IsStart(t.Object) {
 			a.detachedSearches = append(a.detachedSearches, start{in.frame, in.site})
 		}
 		to = a.callbacks
@@ -289,6 +289,7 @@ func (a *Analysis) watchEscapes() {
 		switch o := c.Object; o.Kind {
 		case Closure:
 			a.callBack(o, anyTime)
+			a.giveEvents(o)
 		case Variable, Map, Box, Record:
 			if o.Kind == Record && len(o.madeBy.types) > 0 && Is[*types.Signature](o.madeBy.types[0]) {
 				a.observe(o.madeBy, 0) // a Where or a Keyed
@@ -298,6 +299,19 @@ func (a *Analysis) watchEscapes() {
 			}
 		}
 	})
+}
+
+// giveEvents allows for a hook, or the call of an effect, that is given events and what they refer to.
+func (a *Analysis) giveEvents(closure *Object) {
+	f := a.entered[entry{closure.Fn, anyTime}]
+	if f == nil {
+		return
+	}
+	for _, parameter := range f.Fn.Params {
+		if methods, ok := parameter.Type().Underlying().(*types.Interface); !ok || methods.Empty() {
+			a.receive(a.value(f, parameter), parameter.Type())
+		}
+	}
 }
 
 // escape does to an object all that code without source can do to it.

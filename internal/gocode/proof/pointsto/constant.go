@@ -134,7 +134,7 @@ func all[T any](list []T, test func(T) bool) bool {
 // different constants, and that is neither written again nor sliced from past its start.
 func (a *Analysis) AllDiffer(c *Cell) bool {
 	o := c.Object
-	if o.Site == nil || o.Shifted || o.Escaped || !c.Many || !Is[*types.Pointer](o.Type) {
+	if o.Site == nil || o.Shifted || o.Cut || o.Escaped || !c.Many || !Is[*types.Pointer](o.Type) {
 		return false
 	}
 	array, ok := Pointee(o.Type).Underlying().(*types.Array)

@@ -73,38 +73,57 @@ func (x Access) Overlaps(y Access) bool {
 	if !mayBeOne || x.Type == nil || y.Type == nil || !types.Identical(x.Type.Underlying(), y.Type.Underlying()) {
 		return false
 	}
-	one, other := x.place(), y.place()
-	return one == "" || other == "" || one == other
+	ours, theirs := x.places(), y.places()
+	return ours == nil || theirs == nil || slices.ContainsFunc(ours, func(place string) bool { return slices.Contains(theirs, place) })
 }
 
-// place returns what kind of place an access is to, as far as that is known: a field by its name, a map,
-// an element of an array, or a variable. It is "" for any.
-func (x Access) place() string {
+// places returns the kinds of place that an access may be to: a field by its name, a map, an
+// element of an array, or a variable. It is nil for any.
+func (x Access) places() []string {
 	switch c := x.Cell; {
 	case c.Object.Kind == Map:
-		return "map"
-	case !c.Object.Vague() && !c.Many:
-		return "." + c.Path[strings.LastIndex(c.Path, ".")+1:]
+		return []string{"map"}
+	case c.Object.Vague() || c.Many:
+	case c.Path != "":
+		return []string{c.Path[strings.LastIndex(c.Path, "."):]}
+	case Is[*types.Pointer](c.Object.Type) && !Is[*types.Struct](Pointee(c.Object.Type)):
+		return []string{"variable"}
 	}
 	var whole types.Type
 	switch in := x.Site.(type) {
 	case *ssa.MapUpdate, *ssa.Lookup, *ssa.Next:
-		return "map"
+		return []string{"map"}
 	case *ssa.Store:
 		whole = in.Val.Type()
 	case *ssa.UnOp:
 		whole = in.Type()
+	default:
+		return nil
 	}
-	if whole == nil || Is[*types.Struct](whole) || Is[*types.Array](whole) {
-		return ""
-	}
+	place := ""
 	switch address := (*x.Site.Operands(nil)[0]).(type) {
 	case *ssa.FieldAddr:
-		return "." + Pointee(address.X.Type()).Underlying().(*types.Struct).Field(address.Field).Name()
+		place = "." + Pointee(address.X.Type()).Underlying().(*types.Struct).Field(address.Field).Name()
 	case *ssa.IndexAddr:
-		return "element"
+		place = "element"
 	}
-	return ""
+	return placesIn(whole, place)
+}
+
+// placesIn returns those of the leaves of a value that is in some place.
+func placesIn(t types.Type, place string) (places []string) {
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		return placesIn(u.Elem(), "element")
+	case *types.Struct:
+		for field := range u.Fields() {
+			places = append(places, placesIn(field.Type(), "."+field.Name())...)
+		}
+	}
+	if place != "" {
+		places = append(places, place)
+	}
+	return places
 }
 
 // isToUnknown reports whether an access goes through a reference that comes only from code with no source.

@@ -286,7 +286,11 @@ func (a *Analysis) MayBe(t, asserted types.Type) bool {
 	if wanted.Empty() || types.Implements(t, wanted) {
 		return true
 	}
-	return a.IsModel(t) && (wanted.NumMethods() > 1 || wanted.Method(0).Name() == "Unwrap" && strings.HasSuffix(t.String(), "wrapError"))
+	if !a.IsModel(t) {
+		return false
+	}
+	model := Pointee(t).(*types.Named).Obj().Name()
+	return wanted.NumMethods() > 1 || model == "hash" || model == "wrapError" && wanted.Method(0).Name() == "Unwrap"
 }
 
 // IsModel reports whether t is a pointer to a type that stands in for one of the library's.

@@ -40,6 +40,9 @@ func (a *Analysis) layOut(t types.Type) (leaves []Leaf) {
 		for field := range u.Fields() {
 			for _, leaf := range a.Leaves(field.Type()) {
 				leaf.Path = "." + field.Name() + leaf.Path
+				if !field.Exported() && a.Program.Source(field.Pkg()) == nil { // which no message should name
+					leaf.Path = ""
+				}
 				leaves = append(leaves, leaf)
 			}
 		}

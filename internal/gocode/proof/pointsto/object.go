@@ -122,6 +122,14 @@ func (a *Analysis) allocate(t types.Type, f *Frame, site ssa.Value) *Object {
 	return a.newObject(kind, t, a.Target(t), f, site)
 }
 
+// Keys returns the cells of a map's keys, and nil for any other object.
+func (a *Analysis) Keys(o *Object) []*Cell {
+	if o.Kind != Map {
+		return nil
+	}
+	return o.Cells[:len(a.Leaves(o.Type.Underlying().(*types.Map).Key()))]
+}
+
 // content returns the sets that an object's cells hold.
 func (o *Object) content() (v Value) {
 	for _, c := range o.Cells {

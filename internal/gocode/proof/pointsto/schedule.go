@@ -18,9 +18,9 @@ type Schedule struct {
 	starts    map[*Root][]start
 	ancestors map[*Root][]*Root // each with the root itself
 	// running has the roots that run or check a program, or wait for one that does. forking has
-	// those under which a goroutine or a parallel test may get a verdict.
+	// those under which a goroutine or a parallel test may run b-threads.
 	running, forking map[*Root]bool
-	// A fork starts a goroutine that may get a verdict.
+	// A fork starts a goroutine that may run b-threads.
 	signals, forks, checks *precedence
 	joined                 map[*Root]bool
 }

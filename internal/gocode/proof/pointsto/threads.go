@@ -259,7 +259,7 @@ func (a *Analysis) Members(cells []*Cell) (m Members) {
 		for _, c := range cells {
 			o := c.Object
 			m.Unfollowed = m.Unfollowed || o.Unfollowed || o.Kind == External && !isMember
-			m.Bound = m.Bound || o.Kind == Closure && len(o.Fn.FreeVars) > 0
+			m.Bound = m.Bound || o.Kind == Closure && (len(o.Fn.FreeVars) > 0 || a.HasSibling(o.Fn))
 			if seen[c] || o.Kind == Closure {
 				continue
 			}

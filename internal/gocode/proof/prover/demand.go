@@ -34,6 +34,8 @@ type demand struct {
 	gaps    []gap
 	// references are those to owned memory that were met.
 	references []reference
+	// tables are the slices of other memory that were met, and are known only by their content.
+	tables []*flow.Term
 }
 
 // A reference is a term, and the owned cells that it refers to directly or, if it is a holder, at any depth.
@@ -59,7 +61,7 @@ func (k *knowledge) gaps(live []*flow.Term) []gap {
 	}
 	for classes := -1; classes < len(d.classes); {
 		classes = len(d.classes)
-		d.seen, d.gaps, d.references = map[*flow.Term]bool{}, nil, nil
+		d.seen, d.gaps, d.references, d.tables = map[*flow.Term]bool{}, nil, nil, nil
 		for _, t := range live {
 			// The marks that are pending are seen at the next Sync, and by nothing else.
 			if !t.IsMemory() && (t.Var == nil || !t.Var.IsMark) {
@@ -77,7 +79,7 @@ func (d *demand) need(t *flow.Term, above []types.Type) {
 		return
 	}
 	d.seen[t] = true
-	if d.of(t) == 0 && !d.needParts(t, above) {
+	if (d.of(t) == 0 || t.Aux == flow.Handed && d.isCurrent(t)) && !d.needParts(t, above) {
 		return
 	}
 	d.needContent(t, above)
@@ -96,7 +98,7 @@ func (d *demand) needParts(t *flow.Term, above []types.Type) bool {
 			d.need(d.Len(t), above)
 		}
 		return true
-	case t.Op == flow.Deep && !slices.ContainsFunc(t.Args[1:], func(v *flow.Term) bool { return v != d.Version(v.Var, d.at) }):
+	case t.Op == flow.Deep && d.isCurrent(t):
 		// It reads memory as that is now, and so is as good as a read that is still to come.
 		for _, version := range t.Args[1:] {
 			d.classes[version.Var] = true
@@ -114,6 +116,10 @@ func (d *demand) needParts(t *flow.Term, above []types.Type) bool {
 		}
 	}
 	return false
+}
+
+func (d *demand) isCurrent(deep *flow.Term) bool {
+	return !slices.ContainsFunc(deep.Args[1:], func(v *flow.Term) bool { return v != d.Version(v.Var, d.at) })
 }
 
 func (u *unit) ownsAll(cells []*pointsto.Cell) bool {
@@ -134,6 +140,12 @@ func (u *unit) captures(t *flow.Term) (leaves []*flow.Term) {
 
 // needContent demands the live memory that t leads to.
 func (d *demand) needContent(t *flow.Term, above []types.Type) {
+	if isSlice(t) && !d.OwnsAny(t.Cells) && d.of(t)&exact == 0 {
+		d.tables = append(d.tables, t)
+	}
+	if keys := d.ownKeys(t); keys != nil {
+		d.references = append(d.references, reference{term: t, cells: keys, holder: true})
+	}
 	if d.Reach(t) == nil {
 		return
 	}
@@ -215,12 +227,19 @@ func (d *demand) needAll(t *flow.Term) {
 
 // checkSharing looks for references that are each known, but not whether they are to the same memory.
 func (d *demand) checkSharing() {
-	if len(d.references) == 0 {
+	if d.references == nil && d.tables == nil {
 		return
 	}
 	written, compared, measured := d.future()
 	among := func(cells []*pointsto.Cell, objects map[*pointsto.Object]bool) []*pointsto.Cell {
 		return slices.DeleteFunc(slices.Clone(cells), func(c *pointsto.Cell) bool { return !objects[c.Object] })
+	}
+	for _, t := range d.tables {
+		if len(among(t.Cells, measured)) > 0 && d.of(d.Cap(t)) == 0 {
+			d.gaps = append(d.gaps, gap{kind: aCapacity, term: t})
+		} else if len(among(t.Cells, compared)) > 0 {
+			d.gaps = append(d.gaps, gap{aSharing, t, t})
+		}
 	}
 	for i, a := range d.references {
 		if slices.ContainsFunc(among(a.cells, measured), isArray) && !d.capacityIsKnown(a) {
@@ -244,7 +263,11 @@ func (d *demand) capacityIsKnown(r reference) bool {
 	if d.entry != nil && r.term.Home.Before(*d.entry) || !r.holder && !isSlice(r.term) {
 		return true
 	}
-	return !r.holder && d.of(d.Cap(r.term)) != 0 && !d.seesBeyond(r.cells) || r.term.Home.Block.Loop == nil && d.of(r.term)&exact != 0
+	settled := r.term.Home.Block.Loop == nil && d.of(r.term)&exact != 0
+	if r.holder {
+		return settled
+	}
+	return d.of(d.Cap(r.term)) != 0 && (settled || !d.seesBeyond(r.cells)) || settled && isOpaque(flow.Root(r.term))
 }
 
 // seesBeyond reports whether the elements past the length of a slice can be read, and are not known.
@@ -267,7 +290,7 @@ func (d *demand) isAmbiguous(a, b reference, shared []*pointsto.Cell) bool {
 	mayBeSlice := func(r reference) bool { return r.holder || isSlice(r.term) }
 	areSlices := mayBeSlice(a) && mayBeSlice(b) && slices.ContainsFunc(shared, isArray)
 	switch {
-	case common&exact != 0, common != 0 && !areSlices, holderOf(a.term) == holderOf(b.term):
+	case common&exact != 0, common != 0 && !areSlices, d.holderOf(a.term) == d.holderOf(b.term):
 		return false
 	case a.holder || b.holder:
 		return true
@@ -276,12 +299,12 @@ func (d *demand) isAmbiguous(a, b reference, shared []*pointsto.Cell) bool {
 }
 
 // holderOf returns what a reference is taken from, in a way that is the same in any two lives.
-func holderOf(t *flow.Term) *flow.Term {
-	for {
-		t = flow.Root(t)
-		switch t.Op {
-		case flow.Select, flow.Sub, flow.Pick, flow.Unbox:
-			t = t.Args[0]
+func (d *demand) holderOf(t *flow.Term) *flow.Term {
+	isUnknown := func(t *flow.Term) bool { return d.of(t) == 0 }
+	for ; ; t = t.Args[0] {
+		switch {
+		case isCutFrom(t) && !slices.ContainsFunc(t.Args[1:], isUnknown), t.Op == flow.Unbox:
+		case (t.Op == flow.Select || t.Op == flow.Sub || t.Op == flow.Pick) && !slices.ContainsFunc(t.Args, isUnknown):
 		default:
 			return t
 		}
@@ -326,6 +349,7 @@ func (d *demand) future() (written, compared, measured map[*pointsto.Object]bool
 			}
 		case flow.Call:
 			note(measured, t.Aux.(*flow.Summary).Appends)
+			note(written, t.Aux.(*flow.Summary).Changes)
 			for _, arg := range t.Args {
 				if t.Aux.(*flow.Summary).TellsAddresses {
 					note(compared, slices.Concat(arg.Cells, d.Reach(arg)))

@@ -86,16 +86,17 @@ func (u *unit) capacityOf(n *name) []*name {
 	return []*name{&capacity, &all}
 }
 
-// maxFields is how many fields of one variable are named one by one.
+// maxFields is how many fields of one variable are named one by one, if they are all that it has.
 const maxFields = 3
 
 func wholes(names []*name) (fewer []*name) {
-	fields := map[*name]int{}
+	fields, leaves := map[*name]int{}, map[*name]int{}
 	for _, n := range names {
 		fields[n.whole]++
+		leaves[n.whole] += len(n.leaves)
 	}
 	for _, n := range names {
-		if n.whole != nil && fields[n.whole] > maxFields {
+		if n.whole != nil && fields[n.whole] > maxFields && leaves[n.whole] == n.whole.size {
 			n = n.whole
 		}
 		if !slices.Contains(fewer, n) {
@@ -218,7 +219,7 @@ func (p *prover) lastChange(t *flow.Term) token.Pos {
 // changeOf returns an assignment to a name, or else where one of its parts is given a new value.
 func (p *prover) changeOf(o obligation, n *name) token.Pos {
 	f := p.file(n.variable.Pos())
-	root := strings.TrimPrefix(strings.TrimSuffix(strings.SplitN(n.text, "[", 2)[0], ")"), "cap(")
+	root := strings.TrimPrefix(strings.Trim(strings.SplitN(n.text, "[", 2)[0], "&)"), "cap(")
 	assigns := func(target ast.Expr) bool {
 		text := types.ExprString(target)
 		for node := range ast.Preorder(target) {

@@ -146,6 +146,7 @@ func (k *knowledge) allDiffer(column *flow.Term) bool {
 		address := column.Args[1]
 		return column.Args[0].Var == nil && len(address.Cells) == 1 && k.Sets.AllDiffer(address.Cells[0])
 	}
+	whole := column
 	var values []*flow.Term
 	for ; column.Op == flow.Update; column = column.Args[0] {
 		value := column.Args[2]
@@ -156,7 +157,14 @@ func (k *knowledge) allDiffer(column *flow.Term) bool {
 		values = append(values, value)
 	}
 	// An element that was never set is zero, as others may be.
-	return column.Op == flow.Const && len(values) > 0 && k.isFull(values)
+	return column.Op == flow.Const && len(values) > 0 && k.isFull(values) && !k.isLookedUp(whole)
+}
+
+// isLookedUp reports whether a column is that of a map too, which gives zero for any other key.
+func (k *knowledge) isLookedUp(column *flow.Term) bool {
+	return slices.ContainsFunc(k.Events.Uses, func(use *flow.Use) bool {
+		return use.Value != nil && use.Cells[0].Object.Kind == pointsto.Map && k.Settle(use.Value) == column
+	})
 }
 
 // isFull reports whether some values are all the elements of an array that a literal makes.

@@ -113,12 +113,53 @@ func (k *knowledge) lift(t *flow.Term, c certainty) certainty {
 // carriesIdentity reports whether t is, or holds, a slice or a reference to owned memory.
 func (u *unit) carriesIdentity(t *flow.Term) bool {
 	switch {
-	case t.IsMemory():
+	case t.IsMemory() || u.ownKeys(t) != nil:
 		return true
 	case t.Op == flow.Tuple:
 		return slices.ContainsFunc(t.Args, u.carriesIdentity)
 	}
 	return u.holds(t.Cells, t.Type, func(c *pointsto.Cell, t types.Type) bool { return u.Owns(c) || pointsto.Is[*types.Slice](t) })
+}
+
+// ownKeys returns, for a column of a map, the owned cells that its keys may refer to.
+func (u *unit) ownKeys(t *flow.Term) []*pointsto.Cell {
+	cells, known := u.keyCells[t]
+	if known || !t.Many {
+		return cells
+	}
+	collect := func(c *pointsto.Cell, _ types.Type) bool {
+		if u.Owns(c) && !slices.Contains(cells, c) {
+			cells = append(cells, c)
+		}
+		return false
+	}
+	seen := map[*flow.Term]bool{}
+	for waiting := []*flow.Term{t}; len(waiting) > 0; waiting = waiting[1:] {
+		column := waiting[0]
+		if seen[column] || !column.Many {
+			continue
+		}
+		seen[column] = true
+		waiting = append(waiting, column.Inputs()...)
+		switch column.Op {
+		case flow.Load:
+			for _, c := range column.Args[1].Cells {
+				for _, key := range u.Sets.Keys(c.Object) {
+					u.holds(key.Holds.Cells(), nil, collect)
+				}
+			}
+		case flow.Update:
+			leaves := column.Args[1:2]
+			if leaves[0].Op == flow.Tuple {
+				leaves = leaves[0].Args
+			}
+			for _, leaf := range leaves {
+				u.holds(leaf.Cells, nil, collect)
+			}
+		}
+	}
+	u.keyCells[t] = cells
+	return cells
 }
 
 // holds reports whether a reference, or one inside the boxes, closures and records that it refers to, passes a test.
@@ -240,6 +281,9 @@ func (k *knowledge) derive(t *flow.Term, input func(*flow.Term) certainty, every
 	}
 	if t.IsMemory() {
 		return c & exact
+	}
+	if t.Op == flow.Index && !k.OwnsAny(t.Cells) { // a view shows what is in a table, but not where
+		c &= exact
 	}
 	return k.lift(t, c)
 }

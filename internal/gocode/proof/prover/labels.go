@@ -104,19 +104,25 @@ func (k *knowledge) show(bit certainty, components []component) {
 // toldByContent reports whether the text of a reference says which object it refers to: each
 // that it may is made only once, and no two of them look alike.
 func (u *unit) toldByContent(t *flow.Term) bool {
-	var targets []*pointsto.Cell
+	var targets []target
 	hasTables := false // which others have made, and which count by their content too
 	hasSlices := u.holds(t.Cells, t.Type, func(c *pointsto.Cell, t types.Type) bool {
-		if u.Owns(c) && !slices.Contains(targets, c) {
-			targets = append(targets, c)
+		if next := (target{c, t.Underlying().String()}); u.Owns(c) && !slices.Contains(targets, next) {
+			targets = append(targets, next)
 		}
 		hasTables = hasTables || !u.Owns(c) && pointsto.Is[*types.Map](t)
 		return pointsto.Is[*types.Slice](t)
 	})
-	return !hasSlices && (!hasTables || targets == nil) && u.lookDifferent(targets)
+	return !hasSlices && u.ownKeys(t) == nil && (!hasTables || targets == nil) && u.lookDifferent(targets)
 }
 
-func (u *unit) lookDifferent(targets []*pointsto.Cell) bool {
+// A target is a cell, and the type of a reference to it. That is all that a label shows of the object's own type.
+type target struct {
+	*pointsto.Cell
+	through string
+}
+
+func (u *unit) lookDifferent(targets []target) bool {
 	var looks []string
 	for _, c := range targets {
 		look, once := u.lookOf(c)
@@ -134,13 +140,13 @@ func (u *unit) lookDifferent(targets []*pointsto.Cell) bool {
 	return true
 }
 
-// lookOf returns an object's type and, if it is only ever given one, the constant in its first cell.
+// lookOf returns a target's type and, if it is only ever given one, the constant in its first cell.
 // It also reports whether the object is made only once.
-func (u *unit) lookOf(c *pointsto.Cell) (look string, once bool) {
+func (u *unit) lookOf(c target) (look string, once bool) {
 	made, written := 0, 0
 	var value constant.Value
 	for _, use := range u.Events.Uses {
-		if !use.Write || !slices.Contains(use.Cells, c) {
+		if !use.Write || !slices.Contains(use.Cells, c.Cell) {
 			continue
 		}
 		if use.Fills {
@@ -150,7 +156,7 @@ func (u *unit) lookOf(c *pointsto.Cell) (look string, once bool) {
 			value = u.Settle(use.Value).Value()
 		}
 	}
-	look = c.Object.Type.Underlying().String() + ":"
+	look = c.through + ":"
 	if written == 1 && value != nil {
 		look += value.ExactString() + ";"
 	}

@@ -109,7 +109,7 @@ func (t *threadProof) conflict(read pointsto.Access, w write) {
 	case w.By == pointsto.ParallelTest:
 		message = "%s is written here by a parallel test, and read at %s during a check that may run beside it; give each test its own"
 	case w.By == pointsto.Starter:
-		message = "%s is written here after a goroutine that makes a check has been started, and read at %s during a check; write it before, or give that a copy"
+		message = "%s is written here after a program or a check has been started on another goroutine, and read by the b-thread at %s; write it before, or give that a copy"
 	case t.Observes:
 		message = "%s is written here during the check, and read at %s by a function that the checker asks; " + observerAdvice
 	case w.by == nil:

@@ -21,6 +21,7 @@ type unit struct {
 	joins      map[*flow.Block][]*flow.Term
 	ahead      map[flow.Point][]bool
 	observing  []*flow.Term
+	keyCells   map[*flow.Term][]*pointsto.Cell
 	domains    map[*flow.Term][]*flow.Term
 
 	// effort counts the steps spent on cases, and explained those spent on naming what is missing. Each stops at maxEffort.
@@ -117,6 +118,7 @@ func newUnit(g *flow.Graph) *unit {
 	u := &unit{control: newControl(g), unresolved: map[*flow.Variable]bool{}, families: map[*flow.Variable]*family{}}
 	u.domains = map[*flow.Term][]*flow.Term{}
 	u.filledInTurn = map[*flow.Term]*flow.Term{}
+	u.keyCells = map[*flow.Term][]*pointsto.Cell{}
 	u.ahead = map[flow.Point][]bool{}
 	u.relevant = relevance(u.control)
 	for _, t := range u.relevant.terms {
@@ -228,6 +230,7 @@ func (u *unit) sumUpTerm(t *flow.Term) {
 		called := t.Aux.(*flow.Summary)
 		s.Chances = append(s.Chances, called.Chances...)
 		s.Appends = append(s.Appends, called.Appends...)
+		s.Changes = append(s.Changes, called.Changes...)
 		s.TellsAddresses = s.TellsAddresses || called.TellsAddresses
 		if called.Child {
 			s.Reads = append(s.Reads, called.Reads...)

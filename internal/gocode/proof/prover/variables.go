@@ -34,6 +34,8 @@ type name struct {
 	leaves []*flow.Term
 	// whole is the name of the variable that it is a field of, or nil.
 	whole *name
+	// size is how many leaves its fields have in all.
+	size int
 }
 
 // namesAt lists the local variables at a spot, in the order of their declarations, with their fields.
@@ -60,9 +62,29 @@ func (p *prover) namesAt(u *unit, at *spot) (names []*name) {
 		if leaves, t := u.valueOf(v, at); leaves != nil {
 			whole := &name{spot: at, text: v.Name(), variable: v, leaves: leaves}
 			names = append(append(names, u.fieldsOf(whole, whole, t, pkg, 2)...), whole)
+			whole.avoidCopy(t)
 		}
 	}
 	return names
+}
+
+// avoidCopy makes a name that of an address, if go vet would object to a copy of its type.
+func (n *name) avoidCopy(t types.Type) {
+	if holdsLock(t) {
+		n.text = "&" + n.text
+	}
+}
+
+func holdsLock(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		return holdsLock(u.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool {
+			return f.Pkg().Path() == "sync" || f.Pkg().Path() == "sync/atomic" || holdsLock(f.Type())
+		})
+	}
+	return false
 }
 
 // valueOf returns the leaves and the type that a variable has at a spot, or nil.
@@ -144,6 +166,7 @@ func (u *unit) fieldsOf(of, whole *name, t types.Type, pkg *types.Package, depth
 	if !ok || depth == 0 || library.IsRecord(t) {
 		return nil
 	}
+	of.size = len(leaves)
 	for i := range structure.NumFields() {
 		f := structure.Field(i)
 		if !f.Exported() && f.Pkg() != pkg || f.Name() == "_" {
@@ -153,6 +176,7 @@ func (u *unit) fieldsOf(of, whole *name, t types.Type, pkg *types.Package, depth
 		field := &name{spot: of.spot, text: of.text + "." + f.Name(), variable: of.variable, whole: whole}
 		field.leaves = leaves[offset : offset+len(u.Sets.Leaves(f.Type()))]
 		fields = append(append(fields, u.fieldsOf(field, whole, f.Type(), pkg, depth-1)...), field)
+		field.avoidCopy(f.Type())
 	}
 	return fields
 }
@@ -215,13 +239,32 @@ func (p *prover) counterName(loop *ast.RangeStmt, depth int) string {
 	return text
 }
 
-// threadAt returns the name of the innermost *bp.Thread at a position, or "".
-func (p *prover) threadAt(pos token.Pos) string {
-	innermost := p.file(pos).pkg.SSA.Pkg.Scope().Innermost(pos)
+// threadAt returns the name of the innermost *bp.Thread at a position, or else of a field that is one, or "".
+func (p *prover) threadAt(pos token.Pos) (field string) {
+	pkg := p.file(pos).pkg.SSA.Pkg
+	innermost := pkg.Scope().Innermost(pos)
 	for scope := innermost; scope != nil; scope = scope.Parent() {
 		for _, identifier := range scope.Names() {
 			if _, object := innermost.LookupParent(identifier, pos); object != nil && library.IsThread(object.Type()) {
 				return identifier
+			} else if field == "" && object != nil && scope != pkg.Scope() {
+				field = threadIn(object, pkg)
+			}
+		}
+	}
+	return field
+}
+
+// threadIn returns the expression for a variable's field that is a *bp.Thread, or "".
+func threadIn(object types.Object, pkg *types.Package) string {
+	t := object.Type()
+	if pointsto.Is[*types.Pointer](t) {
+		t = pointsto.Pointee(t)
+	}
+	if _, isVariable := object.(*types.Var); isVariable && pointsto.Is[*types.Struct](t) {
+		for f := range t.Underlying().(*types.Struct).Fields() {
+			if library.IsThread(f.Type()) && (f.Exported() || f.Pkg() == pkg) {
+				return object.Name() + "." + f.Name()
 			}
 		}
 	}

@@ -57,7 +57,7 @@ func (e *wrapError) Error() string { return e.text }
 func Errorf(format string, args ...any) error {
 	e := &wrapError{text: sprintf(format, args...)}
 	for _, arg := range args {
-		if err, ok := arg.(error); ok {
+		if err, ok := arg.(error); ok && sprint(format) != "" { // only %w wraps
 			e.wrapped = append(e.wrapped, err)
 		}
 	}
