@@ -93,6 +93,7 @@ func (b *builder) sync(in invocation) *Term {
 		b.adopt(s)
 		b.adopt(&Summary{Faults: s.Chances})
 		reads = append(reads, s.Reads...)
+		stop.compares = stop.compares || s.TellsAddresses
 		b.Events.Predicates = append(b.Events.Predicates, f)
 	}
 	for _, r := range reads {
@@ -160,7 +161,7 @@ func (b *builder) checkEvents(members pointsto.Members) {
 		}
 		made := false
 		b.Sets.Visit(c.Object.Cells[:1], nil, false, func(cell *pointsto.Cell, _ types.Type) {
-			made = made || b.isNewInEachLife(cell.Object)
+			made = made || b.IsNewInEachLife(cell.Object)
 		})
 		if made {
 			b.mishap(World, "the address in an event of type "+types.TypeString(c.Object.Type, (*types.Package).Name))
@@ -168,13 +169,13 @@ func (b *builder) checkEvents(members pointsto.Members) {
 	}
 }
 
-// isNewInEachLife reports whether a b-thread makes an object, unless that one only builds this one's program.
-func (b *builder) isNewInEachLife(o *pointsto.Object) bool {
+// IsNewInEachLife reports whether a b-thread makes an object, unless that one only builds this one's program.
+func (g *Graph) IsNewInEachLife(o *pointsto.Object) bool {
 	if o.Frame == nil || o.Frame.Root.Kind != pointsto.Body {
 		return false
 	}
 	added := false
-	for f := b.Top; f != nil; f = f.Root.Frame.Parent {
+	for f := g.Top; f != nil; f = f.Root.Frame.Parent {
 		if f.Root == o.Frame.Root {
 			return !added
 		}

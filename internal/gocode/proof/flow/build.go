@@ -81,6 +81,7 @@ func (b *builder) params(v ssa.Value) (leaves []*Term) {
 		t := b.pin(Param, shapeOf(leaf), Input{v, i})
 		t.Cells = cellsAt(sets, i)
 		leaves = append(leaves, t)
+		b.reentered = union(b.reentered, b.Reach(t))
 	}
 	b.Params = append(b.Params, leaves...)
 	return leaves

@@ -195,6 +195,11 @@ func (b *builder) summarise(sum *Summary, frames []*pointsto.Frame, inputs []*Te
 		sum.Appends = append(sum.Appends, s.Appends...)
 		sum.Changes = union(sum.Changes, s.Changes)
 		footprint := b.Sets.Footprint(f)
+		for _, w := range footprint.Overwrites() {
+			if !footprint.Frames[w.Cell.Object.Frame] {
+				b.Events.Overwritten = union(b.Events.Overwritten, []*pointsto.Cell{w.Cell})
+			}
+		}
 		if sum.Child {
 			for _, w := range slices.Concat(footprint.Writes, footprint.Overwrites()) {
 				if !w.IsLocal() {
@@ -225,8 +230,8 @@ func (b *builder) summarise(sum *Summary, frames []*pointsto.Frame, inputs []*Te
 		if !Is[*types.Slice](t) {
 			args = append(args, t)
 		}
-		if Intersect(b.Reach(t), sum.Changes) || Intersect(b.Reach(t), sum.Appends) {
-			args = append(args, b.raw(Deep, opaque, Handed, append([]*Term{t}, b.readAll(b.Classes(read))...)...))
+		if Intersect(b.Reach(t), slices.Concat(sum.Changes, sum.Appends, written)) {
+			args = append(args, b.whole(Handed, t, b.Classes(read)))
 		}
 		if Intersect(b.Reach(t), read) && !sum.Child {
 			b.use(&Use{Address: t, Cells: read})

@@ -74,6 +74,9 @@ func (g *Graph) watchPredicates() {
 				args = append(args, memory(class))
 			}
 			stop.watch.Args = append(stop.watch.Args, g.Make(Deep, opaque, nil, args...))
+			if stop.compares {
+				stop.watch.Args = append(stop.watch.Args, g.Make(Deep, opaque, Compared, args...))
+			}
 		}
 		watch = func(l List) {
 			for _, item := range l.Items {

@@ -43,7 +43,7 @@ func (b *builder) use(u *Use) {
 // store writes one leaf of what a reference refers to.
 func (b *builder) store(of *Term, leaf int, value *Term) {
 	address := b.address(of, leaf)
-	if !b.IsBody && slices.ContainsFunc(address.Cells, b.isCallers) {
+	if !b.IsBody && (slices.ContainsFunc(address.Cells, b.isCallers) || Intersect(address.Cells, b.reentered)) {
 		b.sink(Outcome, address, b.everything(value))
 	}
 	if class := b.Class(address.Cells); class != nil {
@@ -63,13 +63,17 @@ func (b *builder) isCallers(c *pointsto.Cell) bool {
 	return !b.Owns(c) && c.Object.Frame != nil && c.Object.Frame.Root.Kind >= pointsto.Body
 }
 
-// havoc overwrites some instances of some cells with a function of by: if onlyNew, none that existed before.
-func (b *builder) havoc(cells []*pointsto.Cell, by *Term, onlyNew bool) {
-	if !b.IsBody && !onlyNew && slices.ContainsFunc(cells, b.isCallers) {
+// Reentered reports whether an owned cell can be reached from the parameters, as what an earlier call has made can.
+func (g *Graph) Reentered(c *pointsto.Cell) bool { return slices.Contains(g.reentered, c) }
+
+// havoc overwrites some instances of some cells with a function of by: if onlyNew, none that existed
+// before. If not, they are among those that can be reached through some references.
+func (b *builder) havoc(cells []*pointsto.Cell, by *Term, onlyNew bool, through ...*Term) {
+	if !b.IsBody && !onlyNew && (slices.ContainsFunc(cells, b.isCallers) || Intersect(cells, b.reentered)) {
 		b.sink(Outcome, by)
 	}
 	for _, class := range b.Classes(cells) {
-		version := b.pin(Havoc, opaque, onlyNew, b.read(class), by)
+		version := b.pin(Havoc, opaque, onlyNew, append([]*Term{b.read(class), by}, through...)...)
 		version.Var = class
 		version.Cells = cells
 		b.write(class, version)
@@ -271,6 +275,11 @@ const RuneOffset = "offset of rune"
 // reading returns a term that stands for t, and for what can be reached from it in some classes.
 func (b *builder) reading(t *Term, classes []*Variable) *Term {
 	return b.raw(Deep, opaque, nil, append([]*Term{t}, b.readAll(classes)...)...)
+}
+
+// whole is reading for a Deep that is Handed or Compared.
+func (b *builder) whole(how string, t *Term, classes []*Variable) *Term {
+	return b.raw(Deep, opaque, how, append([]*Term{t}, b.readAll(classes)...)...)
 }
 
 // everything returns a term that stands for some values, and all owned memory that can be reached from them.

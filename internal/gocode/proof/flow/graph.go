@@ -46,6 +46,7 @@ type Graph struct {
 	Events      Lists
 
 	at        Place // for the terms that are being made
+	laps      int   // likewise
 	terms     int
 	steps     int // see Spend
 	epoch     int
@@ -56,8 +57,9 @@ type Graph struct {
 	members   map[*pointsto.Cell][]*pointsto.Cell // by leader
 	classes   map[*pointsto.Cell]*Variable        // by leader
 	reaches   map[*Term][]*pointsto.Cell
-	unbound   *Term // what a function does not capture
-	nowhere   *Term // the version of memory that is not owned
+	reentered []*pointsto.Cell // see Reentered
+	unbound   *Term            // what a function does not capture
+	nowhere   *Term            // the version of memory that is not owned
 }
 
 // Lists has what happens in a graph, beyond the flow of values. Their terms are not settled.
@@ -90,8 +92,10 @@ type Lists struct {
 	Offers []*pointsto.Cell
 	// Writes are those of calls that are not inlined, to memory that these do not have to themselves.
 	Writes []pointsto.Access
-	// Builders are the calls that panic if their receiver is a copy.
-	Builders []*Use
+	// Overwritten are the cells that an append may write in such a call, or in a spawned b-thread.
+	Overwritten []*pointsto.Cell
+	// Uncopied are the calls of the library whose receiver must be no copy.
+	Uncopied []*Use
 }
 
 // An Activation is one inlined call.
@@ -143,8 +147,9 @@ type Stop struct {
 	// HoldsLock and HoldsThread say whether a mutex is held, and whether the goroutine is locked to its thread.
 	HoldsLock, HoldsThread *Term
 
-	watch   *Term // the sink for what its predicates read
-	watched []*pointsto.Cell
+	watch    *Term // the sink for what its predicates read
+	watched  []*pointsto.Cell
+	compares bool // they may tell addresses apart
 }
 
 // A Round is the body of a bp.Loop.

@@ -61,7 +61,7 @@ func (b *builder) callLibrary(t *pointsto.Target, in invocation) {
 func (b *builder) checkArguments(t *pointsto.Target, in invocation) {
 	effect, inputs := t.Effect, slices.Concat(in.args...)
 	if effect.Uncopied {
-		b.Events.Builders = append(b.Events.Builders, &Use{Point: b.here(), At: b.at, Cells: inputs[0].Cells})
+		b.Events.Uncopied = append(b.Events.Uncopied, &Use{Point: b.here(), At: b.at, Cells: inputs[0].Cells})
 		if slices.ContainsFunc(inputs[0].Cells, func(c *pointsto.Cell) bool { return !b.Owns(c) && b.Sets.Copies(c) != nil }) {
 			b.mayFail(b.Bool(true))
 		}
@@ -123,6 +123,11 @@ func (b *builder) callPure(t *pointsto.Target, in invocation) []*Term {
 			input = b.inspect(input, !effect.Shallow)
 		}
 		read = append(read, input)
+	}
+	for _, input := range inputs {
+		if effect.Compares {
+			read = append(read, b.whole(Compared, input, b.Classes(b.Reach(input))))
+		}
 	}
 	if t.Unfollowed || t.Unread != nil {
 		b.mishap(Unfollowed, "a function that "+library.Name(t.Object)+" calls")
@@ -198,7 +203,7 @@ func (b *builder) change(t *Term, effect library.Effect, sort *Sort, key *Term) 
 	if b.OwnsAny(others) {
 		b.use(&Use{Cells: others, Write: true})
 	}
-	b.havoc(others, key, false)
+	b.havoc(others, key, false, t)
 }
 
 func (b *builder) pureResults(t *pointsto.Target, in invocation, key *Term) (results []*Term) {

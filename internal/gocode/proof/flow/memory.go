@@ -165,9 +165,11 @@ const maxDepth = 5
 // uncut names a Deep that is to stay whole. In a cyclic structure it would otherwise be a part of itself.
 const uncut = "uncut"
 
-// Handed names a Deep that stays whole since a call may write, or measure, what it refers to.
-// Which references are to the same memory then counts, and not only what is there.
-const Handed = "handed"
+// These name a Deep that stays whole, since it counts which references in it are to the same memory.
+const (
+	Handed   = "handed"   // to a call that may write it, or see a capacity
+	Compared = "compared" // by something that tells addresses apart
+)
 
 // deep simplifies a Deep, by loading what it can. The path has the types followed so far.
 func (g *Graph) deep(t *Term, versions []*Term, path []types.Type) *Term {

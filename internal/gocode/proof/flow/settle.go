@@ -15,10 +15,10 @@ func (g *Graph) norm(t *Term) *Term {
 		simple = g.norm(g.valueAt(t.Var, t.Aux.(Point)))
 	} else {
 		args := g.normAll(t.Args)
-		at := g.at
-		g.at = t.At
+		at, laps := g.at, g.laps
+		g.at, g.laps = t.At, t.laps
 		simple = g.make(t.Op, t.Shape, t.Aux, args...)
-		g.at = at
+		g.at, g.laps = at, laps
 	}
 	if simple != t {
 		t.forward = simple
@@ -57,8 +57,8 @@ const maxLoads = 4
 // maxPeelings is the same for a walk that needs no load: along an array, or down nested interfaces or closures.
 const maxPeelings = 4
 
-// maxEdits is the same for an address that is taken from a list which each round changes.
-const maxEdits = 3
+// maxLaps bounds any other walk, such as one along a list that each round changes.
+const maxLaps = 6
 
 // peelings returns how many steps of such a walk have led to t.
 func peelings(t *Term) (count int) {
@@ -83,7 +83,7 @@ func (t *Term) splits() bool {
 		return true
 	case Load:
 		memory, address := t.Args[0], t.Args[1]
-		if t.loads > maxLoads || peelings(address) > maxPeelings || address.edits > maxEdits || memory.Var == nil {
+		if t.loads > maxLoads || t.laps > maxLaps || peelings(address) > maxPeelings || memory.Var == nil {
 			return false
 		}
 		return memory.Home == t.Home || Root(address).Op == Phi || Root(address).splits()
@@ -165,8 +165,13 @@ func (p *pass) expand(t *Term) {
 	p.at = t.At
 	var only *Term
 	several := false
-	for pred := range t.Home.Block.Preds {
+	for pred, from := range t.Home.Block.Preds {
+		p.laps = t.laps
+		if t.Home.Block.Dominates(from) {
+			p.laps++
+		}
 		incoming := p.translate(t, t.Home.Block, pred, map[*Term]*Term{})
+		p.laps = 0
 		t.Incoming = append(t.Incoming, incoming)
 		// What another function captures is never asked for.
 		if incoming != t && (t.Op != Binding || incoming != p.unbound) {
@@ -232,7 +237,7 @@ func (l *Lists) dropUnreached() {
 	l.Appends = reached(l.Appends, func(t *Term) *Block { return t.Home.Block })
 	l.Reslices = reached(l.Reslices, func(r *Reslice) *Block { return r.Block })
 	l.Uses = reached(l.Uses, func(u *Use) *Block { return u.Block })
-	l.Builders = reached(l.Builders, func(u *Use) *Block { return u.Block })
+	l.Uncopied = reached(l.Uncopied, func(u *Use) *Block { return u.Block })
 	l.Faults = reached(l.Faults, func(m *Mishap) *Block { return m.Block })
 }
 

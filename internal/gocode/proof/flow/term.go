@@ -162,7 +162,7 @@ type Term struct {
 	visited int   // likewise for Settle
 	settled bool
 	loads   int // how deeply they nest in it
-	edits   int // likewise for the changes to columns that share its home
+	laps    int // how often a term was followed back round a loop to make it
 }
 
 // Pinned reports whether t happens at a place, as opposed to being a function of its arguments.
@@ -228,7 +228,7 @@ func column(s Shape) Shape { return Shape{s.Type, true} }
 // raw returns a new floating term, as it stands.
 func (g *Graph) raw(op Op, shape Shape, aux any, args ...*Term) *Term {
 	g.terms++
-	t := &Term{ID: g.terms, Op: op, Args: args, Aux: aux, Shape: shape, At: g.at, Home: Point{g.Entry, atJoin}}
+	t := &Term{ID: g.terms, Op: op, Args: args, Aux: aux, Shape: shape, At: g.at, Home: Point{g.Entry, atJoin}, laps: g.laps}
 	t.Cells = g.cellsOf(t)
 	return t
 }
@@ -278,16 +278,8 @@ func (g *Graph) unique(op Op, shape Shape, aux any, args ...*Term) *Term {
 		}
 		t.loads = max(t.loads, arg.loads)
 	}
-	for _, arg := range args {
-		if arg.Home == t.Home {
-			t.edits = max(t.edits, arg.edits)
-		}
-	}
-	switch op {
-	case Load:
+	if op == Load {
 		t.loads++
-	case Update, Sub, Splice, Concat:
-		t.edits++
 	}
 	t.epoch = g.epoch
 	g.uniques[k] = t

@@ -91,6 +91,8 @@ type Effect struct {
 	SafeFor []int64
 	// Counts says that whether it returns depends on the calls that were made before.
 	Counts bool
+	// Compares says that it applies == to elements of its arguments.
+	Compares bool
 	// Spreads says that it copies elements of its arguments, and so may leave one in two places.
 	Spreads bool
 	// Sorts says that it puts its first argument in order: its own, or that of a callback.
@@ -103,7 +105,8 @@ type Effect struct {
 	Shown bool
 	// OnText says that all this holds only in a b-thread, and of a reader of a string that it has made.
 	OnText bool
-	// Uncopied says that it panics if its receiver is a copy of one that was in use.
+	// Uncopied says that all this holds only if its receiver is no copy of one that was in use. It may then
+	// panic, or share an array with that one.
 	Uncopied bool
 	Outlet   Outlet
 	// Methods are those that it calls on whatever it can reach. It also calls its arguments.
@@ -194,4 +197,9 @@ func IsParallel(fn *types.Func) bool { return fn != nil && fn.FullName() == "(*t
 func OnlyReads(fn *types.Func) bool {
 	prefixes := []string{"Write", "Encode", "Execute", "Marshal", "New", "With", "Store", "Load", "Put", "Serve", "Handle", "ExecContext", "Query", "Post"}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(fn.Name(), prefix) })
+}
+
+// SetsFlags reports whether fn may write the variable of any flag.
+func SetsFlags(fn *types.Func) bool {
+	return fn != nil && fn.Pkg() != nil && fn.Pkg().Path() == "flag" && (fn.Name() == "Set" || fn.Name() == "Parse")
 }

@@ -29,6 +29,11 @@ func draw(source string) Effect { return Effect{Kind: Input, Source: source} }
 func outlet(o Outlet) Effect { return Effect{Kind: Output, Safe: true, Outlet: o} }
 func logs(o Outlet) Effect   { return Effect{Kind: Output, Safe: true, Outlet: o, Methods: logging} }
 
+func uncopied(e Effect) Effect {
+	e.Uncopied = true
+	return e
+}
+
 func model(name string) Effect { return Effect{Model: name} }
 
 // rules lists the standard library's functions, and a few that tests use. The first
@@ -79,13 +84,13 @@ var rules = []rule{
 	{"slices", "Concat", Effect{Kind: Pure, Safe: true, Spreads: true}},
 	{"slices", "Repeat", Effect{Kind: Pure, Shallow: true, Spreads: true}},
 	{"slices", "Delete", Effect{Kind: Pure, Result: Prefix, Changes: first, Shallow: true}},
-	{"slices", "Compact", Effect{Kind: Pure, Result: Prefix, Changes: first, Shallow: true}},
+	{"slices", "Compact", Effect{Kind: Pure, Result: Prefix, Changes: first, Shallow: true, Compares: true}},
 	{"slices", "DeleteFunc CompactFunc", Effect{Kind: Pure, Safe: true, Result: Prefix, Changes: first, Shallow: true}},
 	{"slices", "Insert Replace", Effect{Kind: Pure, Result: Grown, Changes: first, Shallow: true, Spreads: true}},
 	{"slices", "Grow", Effect{Kind: Pure, Result: Grown, Shallow: true}},
 	{"slices", "Sort SortFunc SortStableFunc", Effect{Kind: Pure, Safe: true, Changes: first, Shallow: true, Sorts: true}},
 	{"slices", "Reverse", Effect{Kind: Pure, Safe: true, Changes: first, Shallow: true}},
-	{"maps", "Equal", Effect{Kind: Pure, Shallow: true}},
+	{"maps", "Equal", Effect{Kind: Pure, Shallow: true, Compares: true}},
 	{"sort", "Ints Strings Float64s Slice SliceStable", Effect{Kind: Pure, Safe: true, Changes: first, Shallow: true, Sorts: true}},
 	{"sort", "Sort Stable", Effect{Kind: Pure, Safe: true, Changes: first, Shallow: true, Methods: []string{"Len", "Less", "Swap"}}},
 	{"sort", "Reverse", part},
@@ -100,12 +105,12 @@ var rules = []rule{
 	{"strings bytes", "*Seq Lines NewReader NewBuffer*", unknown},
 	{"strings", "* Replacer.Replace Builder.String Builder.Len", pure},
 	{"strings", "Builder.Reset", update},
-	{"strings", "Builder.Write*", Effect{Kind: Pure, Safe: true, Changes: first, Uncopied: true}},
-	{"strings", "Builder.Grow", Effect{Kind: Pure, Changes: first, Uncopied: true}},
+	{"strings", "Builder.Write*", uncopied(update)},
+	{"strings", "Builder.Grow", uncopied(Effect{Kind: Pure, Changes: first})},
 	{"bytes", "Trim* Cut* Split* Fields*", part},
-	{"bytes", "Buffer.String", Effect{Kind: Pure, Safe: true, TakesNil: true}},
+	{"bytes", "Buffer.String", uncopied(Effect{Kind: Pure, Safe: true, TakesNil: true})},
 	{"bytes", "* Buffer.Len", pure},
-	{"bytes", "Buffer.Write Buffer.WriteString Buffer.WriteByte Buffer.WriteRune Buffer.Reset Buffer.ReadByte Buffer.ReadRune Buffer.ReadString", update},
+	{"bytes", "Buffer.Write Buffer.WriteString Buffer.WriteByte Buffer.WriteRune Buffer.Reset Buffer.ReadByte Buffer.ReadRune Buffer.ReadString", uncopied(update)},
 	{"bytes", "Buffer.Truncate Buffer.Grow", Effect{Kind: Pure, Changes: first}},
 	{"strconv unicode/utf8 unicode/utf16 encoding/hex", "Append*", appends},
 	{"strconv", "FormatInt FormatUint", Effect{Kind: Pure, SafeFor: []int64{2, 8, 10, 16, 32, 36}}},
@@ -118,7 +123,7 @@ var rules = []rule{
 	{"strconv unicode unicode/utf8 unicode/utf16 math math/bits math/cmplx path html", "* NumError.Error NumError.Unwrap", pure},
 	{"path/filepath", "Base Clean Dir Ext Join Split IsAbs Match ToSlash FromSlash", pure},
 	{"net/url", "*Escape *Unescape Parse ParseQuery URL.String URL.Query URL.Hostname URL.Port URL.IsAbs Values.Encode Values.Get Values.Has", pure},
-	{"net/netip", "Parse* MustParse* Addr.String Addr.Compare Addr.Less Addr.Next Addr.Prev Addr.Is* Prefix.Contains Prefix.String", partial},
+	{"net/netip", "Parse* MustParse* Addr.String Addr.Compare Addr.Less Addr.Next Addr.Prev Addr.Is* Addr.As* Prefix.Contains Prefix.String", partial},
 	{"regexp", "MustCompile*", partial},
 	{"regexp", "Compile* MatchString Match QuoteMeta Regexp.MatchString Regexp.Match Regexp.Find*String* Regexp.ReplaceAll*String* Regexp.Split Regexp.String Regexp.Sub* Regexp.Num*", pure},
 	{"encoding/base64 encoding/base32", "Encoding.*String Encoding.*Len", pure},
@@ -135,11 +140,12 @@ var rules = []rule{
 	{"reflect", "DeepEqual TypeOf TypeFor Kind.String Type.String Type.Name Type.Kind Type.PkgPath Type.Comparable", pure},
 	{"reflect", "Type.Implements Type.AssignableTo", partial},
 	{"reflect", "Swapper", model("Swapper")},
-	{"math/big", "NewInt NewRat Int.Cmp* Int.Sign Int.String Int.Text Int.Int64 Int.Uint64 Int.Is* Int.Bit Int.BitLen Rat.Cmp Rat.Sign Rat.String Rat.Float*", partial},
+	{"math/big", "NewInt NewRat", partial},
+	{"math/big", "Int.Cmp* Int.Sign Int.String Int.Text Int.Int64 Int.Uint64 Int.Is* Int.Bit Int.BitLen Rat.Cmp Rat.Sign Rat.String Rat.Float*", uncopied(partial)},
 	{
 		"math/big", "Int.Add Int.Sub Int.Mul Int.Div Int.Mod Int.Quo Int.Rem Int.Neg Int.Abs Int.Exp Int.Lsh Int.Rsh Int.And* Int.Or Int.Xor " +
 			"Int.Set Int.SetInt64 Int.SetUint64 Int.SetBit Int.SetString Rat.Add Rat.Sub Rat.Mul Rat.Quo Rat.Neg Rat.Set Rat.SetInt64 Rat.SetFrac64",
-		Effect{Kind: Pure, Result: Part, Changes: first},
+		uncopied(Effect{Kind: Pure, Result: Part, Changes: first}),
 	},
 
 	{"time", "Now Since Until After Tick NewTimer", input("the clock")},
@@ -202,9 +208,10 @@ var rules = []rule{
 	{"expvar", "Int.Add Int.Set Float.Add Float.Set Map.Add String.Set", update},
 	{"expvar", "New*", pure},
 	{"testing", "*.Fatal* *.FailNow *.Skip *.Skipf *.SkipNow", exits},
-	{"testing", "*.Log* *.Error* *.Fail *.Failed *.Helper *.Output Verbose Short", prints},
+	{"testing", "*.Log* *.Error* *.Fail *.Failed *.Helper Verbose Short", prints},
 	{"testing", "*.Name", pure},
 	{"testing", "*.Context", output},
+	{"testing", "*.Output", outlet(Wraps)},
 	{"github.com/stretchr/testify/assert", "*Equal* *Nil* *Error* *Len* *Contains* True* False* *Empty* *Zero* Less* Greater* Elements*", prints},
 	{"github.com/stretchr/testify/require", "*Equal* *Nil* *Error* *Len* *Contains* True* False* *Empty* *Zero* Less* Greater* Elements*", Effect{Kind: Pure}},
 }

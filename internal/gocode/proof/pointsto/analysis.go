@@ -162,8 +162,9 @@ type Root struct {
 	frames int
 	shared map[sharedKey]*Frame
 
-	parallel bool // it is a test that runs beside others
-	serves   bool // it is behind an outlet
+	parallel  bool // it is a test that runs beside others
+	setsFlags *start
+	serves    bool // it is behind an outlet
 	// runs says that it calls a library.IsCheck, and searches that it calls a library.IsSearch.
 	runs, searches bool
 }

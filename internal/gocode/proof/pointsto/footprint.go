@@ -172,7 +172,12 @@ func (p *Footprint) Calls(roles ...library.Role) bool {
 
 // Overwrites returns the appends that may write where another slice can see.
 func (p *Footprint) Overwrites() []Access {
-	return slices.DeleteFunc(slices.Clone(p.Appends), func(x Access) bool { return !x.Cell.Object.Cut })
+	return slices.DeleteFunc(slices.Clone(p.Appends), func(x Access) bool { return !x.Cell.Object.IsOverwrittenBy(x.Site) })
+}
+
+// IsOverwrittenBy reports whether an append to an array may write where another slice can see.
+func (o *Object) IsOverwrittenBy(site ssa.Instruction) bool {
+	return o.Cut || o.Roomy && !o.Vague() && slices.ContainsFunc(o.forks, func(other ssa.Instruction) bool { return other != site })
 }
 
 // Footprint returns that of a frame. The analysis must have been solved for the last time.

@@ -309,6 +309,9 @@ func (a *Analysis) builtin(f *Frame, site ssa.CallInstruction, name string, resu
 		if v := site.Value(); v != nil {
 			a.grow(a.result(f, v, a.allocate(v.Type(), f, v)), results[0], a.set(f, args[0]))
 			a.copyElements(results[0], a.set(f, args[1]), args[0].Type())
+			if !replacesOperand(v) {
+				watch(a.set(f, args[0]), func(c *Cell) { addOnce[ssa.Instruction](&c.Object.forks, site) })
+			}
 			a.access(f, site, args[0], reads|appends)
 			a.access(f, site, args[1], reads)
 		}
@@ -339,6 +342,40 @@ func (a *Analysis) builtin(f *Frame, site ssa.CallInstruction, name string, resu
 		}
 		a.fill(results, a.external)
 	}
+}
+
+// replacesOperand reports whether an append is of the form s = append(s, x).
+func replacesOperand(call *ssa.Call) bool {
+	operand := call.Call.Args[0]
+	if load, ok := operand.(*ssa.UnOp); ok {
+		return slices.ContainsFunc(*call.Referrers(), func(use ssa.Instruction) bool {
+			store, ok := use.(*ssa.Store)
+			return ok && samePlace(store.Addr, load.X)
+		})
+	}
+	if _, joins := operand.(*ssa.Phi); joins && slices.ContainsFunc(*call.Referrers(), func(use ssa.Instruction) bool { _, ok := use.(*ssa.Phi); return ok }) {
+		return true
+	}
+	return operand.Referrers() == nil || all(*operand.Referrers(), func(use ssa.Instruction) bool {
+		_, debugs := use.(*ssa.DebugRef)
+		return debugs || use == call
+	})
+}
+
+// samePlace reports whether two addresses are written alike.
+func samePlace(x, y ssa.Value) bool {
+	switch p := x.(type) {
+	case *ssa.FieldAddr:
+		q, ok := y.(*ssa.FieldAddr)
+		return ok && p.Field == q.Field && samePlace(p.X, q.X)
+	case *ssa.IndexAddr:
+		q, ok := y.(*ssa.IndexAddr)
+		return ok && samePlace(p.Index, q.Index) && samePlace(p.X, q.X)
+	case *ssa.UnOp:
+		q, ok := y.(*ssa.UnOp)
+		return ok && samePlace(p.X, q.X)
+	}
+	return x == y
 }
 
 // grow makes result refer to fresh, with the elements of base, or to base's own array.

@@ -35,6 +35,13 @@ func (a *Analysis) callLibrary(in *invocation, t *Target) {
 		return
 	}
 	c.findReach()
+	if effect.Shown { // a copy has the very pointers that no b-thread has made
+		watch(a.shown, func(cell *Cell) {
+			if o := cell.Object; o.Kind == Variable && !cell.Many && (o.Frame == nil || o.Frame.Root.Kind < Body) {
+				a.add(c.reach, cell)
+			}
+		})
+	}
 	if inThread || !effect.Formats {
 		c.callMethods()
 	}

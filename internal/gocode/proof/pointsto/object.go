@@ -52,6 +52,8 @@ type Object struct {
 	servers []*Frame // in which outlets call a Box or a Closure
 	// Printers are the methods that package fmt calls on a Box that is an event.
 	Printers []*Thread
+	// forks are the appends to an array whose result does not take the place of their operand.
+	forks []ssa.Instruction
 	// closers are the calls that close a Channel.
 	closers []start
 

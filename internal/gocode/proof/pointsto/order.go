@@ -91,19 +91,18 @@ func allocationAbove(write Access) start {
 	return start{}
 }
 
-// outlivesRound reports whether a frame may still get at an instance of an object when it makes
-// the next: through a variable of a package, through what it was given, or round a loop.
-func (a *Analysis) outlivesRound(o *Object, made start) bool {
+// outlivesRound reports whether a frame, when it makes an instance of an object, may still get at
+// one from before the last such instruction: through a variable of a package, through what it was given, or round a loop.
+func (p *precedence) outlivesRound(o *Object, made start) bool {
 	var older []*Set
-	for _, global := range a.globals {
+	for _, global := range p.globals {
 		older = append(older, global.content()...)
 	}
-	loops := Repeats(made.site.Block())
+	round := made.site.Block()
+	loops := Repeats(round) && p.isUnder(made.frame)
 	for v, sets := range made.frame.values {
 		instruction, computed := v.(ssa.Instruction)
-		_, joins := v.(*ssa.Phi)
-		if !computed || loops && !leadsTo(made.site.Block(), instruction.Block()) || loops && joins && !made.site.Block().Dominates(instruction.Block()) ||
-			loops && joins && made.site.Block() == instruction.Block() {
+		if !computed || loops && isCarried(instruction, round) {
 			older = append(older, sets...)
 		}
 	}
@@ -117,6 +116,13 @@ func (a *Analysis) outlivesRound(o *Object, made start) bool {
 		}
 	}
 	return seen[o]
+}
+
+// isCarried reports whether a value comes from before the loop that a block is in, or from an earlier round.
+func isCarried(value ssa.Instruction, round *ssa.BasicBlock) bool {
+	_, joins := value.(*ssa.Phi)
+	home := value.Block()
+	return !leadsTo(round, home) || joins && (home == round || !round.Dominates(home))
 }
 
 // Repeats reports whether a block lies on a cycle.

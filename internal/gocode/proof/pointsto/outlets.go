@@ -58,6 +58,9 @@ func (a *Analysis) callOutlet(in *invocation, t *Target) (returns bool) {
 func (a *Analysis) wrap(in *invocation, t *Target) {
 	made := a.newOutlet()
 	a.fill(in.results, made)
+	if t.Object.Pkg().Path() == "testing" { // a test's log always takes its text
+		return
+	}
 	a.flow(made.Object.behind, t.outlets)
 	if t.Effect.Outlet&library.Writes != 0 { // its other arguments are only printed
 		return

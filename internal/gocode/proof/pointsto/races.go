@@ -56,6 +56,9 @@ func (a *Analysis) Races() (races []Race) {
 			continue
 		}
 		p := a.Footprint(root.Frame)
+		if root.setsFlags != nil && s.isBackground(root) {
+			races = append(races, a.flagWrites(*root.setsFlags)...)
+		}
 		for _, write := range slices.Concat(p.Writes, p.Overwrites(), borrowed) {
 			if write.Cell.Object.Vague() && !write.isToUnknown(writes) {
 				continue
@@ -86,6 +89,14 @@ func (a *Analysis) detachedWrites(f *Frame) (races []Race) {
 				races = append(races, Race{Access: write, By: Goroutine})
 			}
 		}
+	}
+	return races
+}
+
+// flagWrites returns those of a call that may set any flag. Package flag has made or been given each one's variable.
+func (a *Analysis) flagWrites(at start) (races []Race) {
+	for _, kind := range []types.BasicKind{types.Bool, types.String, types.Float64, types.Int, types.Int64, types.Uint, types.Uint64} {
+		races = append(races, Race{Access: Access{a.external, types.Typ[kind], at.frame, at.site}, By: Goroutine})
 	}
 	return races
 }
@@ -140,6 +151,9 @@ func (a *Analysis) lend(in *invocation, t *Target) {
 	fn := t.Object
 	if in.frame.Root.Kind >= Body || fn != nil && fn.Pkg() != nil && library.InPlait(fn.Pkg().Path()) {
 		return
+	}
+	if library.SetsFlags(fn) {
+		in.frame.Root.setsFlags = &start{in.frame, in.site}
 	}
 	_, detached := in.site.(*ssa.Go)
 	l := loan{detached: detached}

@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/plait-go/plait/internal/gocode/proof/flow"
 	"github.com/plait-go/plait/internal/gocode/proof/pointsto"
 )
@@ -95,6 +97,11 @@ func (u *unit) reviewSlices() (changed bool) {
 		u.SeesCapacity[r.At] = true
 		changed = true
 		if f := u.familyOf(r.Of.Cells); f != nil {
+			note(f, seesCapacity)
+		}
+	}
+	for _, c := range u.Events.Overwritten {
+		if f := u.familyOf([]*pointsto.Cell{c}); f != nil {
 			note(f, seesCapacity)
 		}
 	}
@@ -319,6 +326,7 @@ func (f *family) deposits() (deposits []deposit) {
 		address, value := f.Settle(use.Address), f.Settle(use.Value)
 		leaf := pointsto.Leaf{Type: value.Type}
 		switch {
+		case movesLiteral(use.At.Instr): // whose elements are deposits
 		case value.Op == flow.Update && f.refers(value.Args[2]):
 			deposits = append(deposits, deposit{use.Point, value.Args[2], f.Make(flow.Select, value.Args[2].Shape, nil, value.Args[0], value.Args[1])})
 		case !f.refers(value):
@@ -327,6 +335,21 @@ func (f *family) deposits() (deposits []deposit) {
 		}
 	}
 	return deposits
+}
+
+// movesLiteral reports whether an instruction stores an array from where go/ssa has put its literal together.
+func movesLiteral(instruction ssa.Instruction) bool {
+	store, ok := instruction.(*ssa.Store)
+	if !ok || !pointsto.Is[*types.Array](store.Val.Type()) {
+		return false
+	}
+	load, ok := store.Val.(*ssa.UnOp)
+	if !ok {
+		return false
+	}
+	literal, ok := load.X.(*ssa.Alloc)
+	stores := slices.DeleteFunc(slices.Clone(*load.Referrers()), func(use ssa.Instruction) bool { _, debugs := use.(*ssa.DebugRef); return debugs })
+	return ok && literal.Comment == "complit" && !literal.Heap && len(stores) == 1 && load.Block() == store.Block()
 }
 
 // outsideAppends returns the writes that appends may make to arrays that are not owned. One
@@ -342,7 +365,7 @@ func (u *unit) outsideAppends() (writes []pointsto.Access) {
 			if u.Owns(c) || !o.Mutable() {
 				continue
 			}
-			if seen := a.Overwrites || o.Cut || o.Roomy && u.keptAtStop(t); !seen {
+			if seen := a.Overwrites || o.IsOverwrittenBy(t.At.Instr) || o.Roomy && u.keptAtStop(t); !seen {
 				continue
 			}
 			for i, leaf := range u.Sets.Target(t.Type) {

@@ -34,7 +34,7 @@ type demand struct {
 	gaps    []gap
 	// references are those to owned memory that were met.
 	references []reference
-	// tables are the slices of other memory that were met, and are known only by their content.
+	// tables are the references to other memory that were met, and are known only by their content.
 	tables []*flow.Term
 }
 
@@ -79,7 +79,7 @@ func (d *demand) need(t *flow.Term, above []types.Type) {
 		return
 	}
 	d.seen[t] = true
-	if (d.of(t) == 0 || t.Aux == flow.Handed && d.isCurrent(t)) && !d.needParts(t, above) {
+	if (d.of(t) == 0 || (t.Aux == flow.Handed || t.Aux == flow.Compared) && d.isCurrent(t)) && !d.needParts(t, above) {
 		return
 	}
 	d.needContent(t, above)
@@ -140,13 +140,13 @@ func (u *unit) captures(t *flow.Term) (leaves []*flow.Term) {
 
 // needContent demands the live memory that t leads to.
 func (d *demand) needContent(t *flow.Term, above []types.Type) {
-	if isSlice(t) && !d.OwnsAny(t.Cells) && d.of(t)&exact == 0 {
+	if d.of(t)&exact == 0 && (isSlice(t) && !d.OwnsAny(t.Cells) || d.holds(t.Cells, t.Type, d.isInherited)) {
 		d.tables = append(d.tables, t)
 	}
 	if keys := d.ownKeys(t); keys != nil {
 		d.references = append(d.references, reference{term: t, cells: keys, holder: true})
 	}
-	if d.Reach(t) == nil {
+	if d.Reach(t) == nil || isFromTable(t) {
 		return
 	}
 	leaves := d.Target(t)
@@ -199,7 +199,6 @@ func (d *demand) partsOf(whole *flow.Term) (parts []*flow.Term) {
 
 // needAll demands the live memory that t leads to, class by class.
 func (d *demand) needAll(t *flow.Term) {
-	c := d.of(t)
 	held := reference{term: t, holder: true}
 	collect := func(cells []*pointsto.Cell) {
 		d.holds(cells, nil, func(cell *pointsto.Cell, _ types.Type) bool {
@@ -216,13 +215,29 @@ func (d *demand) needAll(t *flow.Term) {
 		}
 	}
 	d.references = append(d.references, held)
+	if version := d.unshown(t); version != nil {
+		d.gaps = append(d.gaps, gap{kind: aValue, term: t, other: version})
+	}
+}
+
+// unshown returns a version of live memory that t leads to, and that is not known as a whole. It is nil if there is none.
+func (d *demand) unshown(t *flow.Term) *flow.Term {
+	c := d.of(t)
 	for _, class := range d.Classes(d.Reach(t)) {
 		version := d.memory(class)
 		if version != nil && c&d.of(version) == 0 && d.viewsIn(c, func(v view) bool { return d.shows(v, version) }) == 0 {
-			d.gaps = append(d.gaps, gap{kind: aValue, term: t, other: version})
-			return
+			return version
 		}
 	}
+	return nil
+}
+
+// isFromTable reports whether t is read from memory that is not owned. What the b-thread had put there would be a finding of its own.
+func isFromTable(t *flow.Term) bool {
+	for t.Op == flow.Sub || t.Op == flow.Select {
+		t = t.Args[0]
+	}
+	return t.Op == flow.Load && t.Args[0].Var == nil
 }
 
 // checkSharing looks for references that are each known, but not whether they are to the same memory.
@@ -235,9 +250,9 @@ func (d *demand) checkSharing() {
 		return slices.DeleteFunc(slices.Clone(cells), func(c *pointsto.Cell) bool { return !objects[c.Object] })
 	}
 	for _, t := range d.tables {
-		if len(among(t.Cells, measured)) > 0 && d.of(d.Cap(t)) == 0 {
+		if isSlice(t) && len(among(t.Cells, measured)) > 0 && d.of(d.Cap(t)) == 0 {
 			d.gaps = append(d.gaps, gap{kind: aCapacity, term: t})
-		} else if len(among(t.Cells, compared)) > 0 {
+		} else if len(among(d.alike(t), compared)) > 0 {
 			d.gaps = append(d.gaps, gap{aSharing, t, t})
 		}
 	}
@@ -255,6 +270,19 @@ func (d *demand) checkSharing() {
 			}
 		}
 	}
+}
+
+// alike returns the cells whose address may differ between two lives in which a table has the same content.
+func (d *demand) alike(table *flow.Term) (cells []*pointsto.Cell) {
+	if isSlice(table) {
+		cells = slices.Clone(table.Cells)
+	}
+	d.Sets.Visit(table.Cells, table.Type, true, func(c *pointsto.Cell, _ types.Type) {
+		if !d.Owns(c) && d.IsNewInEachLife(c.Object) {
+			cells = append(cells, c)
+		}
+	})
+	return cells
 }
 
 func isArray(c *pointsto.Cell) bool { return c.Many && c.Object.Kind == pointsto.Variable }
@@ -289,6 +317,9 @@ func (d *demand) isAmbiguous(a, b reference, shared []*pointsto.Cell) bool {
 	common := d.of(a.term) & d.of(b.term)
 	mayBeSlice := func(r reference) bool { return r.holder || isSlice(r.term) }
 	areSlices := mayBeSlice(a) && mayBeSlice(b) && slices.ContainsFunc(shared, isArray)
+	if mayBeSlice(a) || mayBeSlice(b) { // nor does it show a pointer past the length of one
+		areSlices = areSlices || slices.ContainsFunc(shared, func(c *pointsto.Cell) bool { return c.Object.Cut && d.Aliased[c.Object] })
+	}
 	switch {
 	case common&exact != 0, common != 0 && !areSlices, d.holderOf(a.term) == d.holderOf(b.term):
 		return false
@@ -355,6 +386,10 @@ func (d *demand) future() (written, compared, measured map[*pointsto.Object]bool
 					note(compared, slices.Concat(arg.Cells, d.Reach(arg)))
 				}
 			}
+		case flow.Deep:
+			if t.Aux == flow.Compared {
+				note(compared, d.Reach(t.Args[0]))
+			}
 		case flow.Cap, flow.Beyond:
 			if t.Incoming == nil {
 				note(measured, t.Args[0].Cells)
@@ -368,7 +403,7 @@ func (d *demand) future() (written, compared, measured map[*pointsto.Object]bool
 func (u *unit) observers() []*flow.Term {
 	if u.observing == nil {
 		candidates := u.relevant.withOp(flow.Store, flow.Havoc, flow.Binary, flow.Select, flow.Update, flow.Insert, flow.Remove, flow.Has,
-			flow.Tuple, flow.Call, flow.Cap, flow.Beyond)
+			flow.Tuple, flow.Call, flow.Deep, flow.Cap, flow.Beyond)
 		u.observing = slices.DeleteFunc(append(candidates, nil), func(t *flow.Term) bool {
 			return t == nil || !t.Pinned() && !slices.ContainsFunc(t.Args, func(arg *flow.Term) bool { return len(arg.Cells) > 0 })
 		})

@@ -88,6 +88,11 @@ func (k *knowledge) invert(t *flow.Term) (news bool) {
 			x, y := t.Args[0], t.Args[1]
 			return k.of(x) != 0 && k.seed(y, c) || k.of(y) != 0 && k.seed(x, c)
 		}
+	case flow.Concat:
+		if k.of(t.Args[2]) != 0 {
+			news = k.seed(t.Args[0], c) || news
+			news = k.seed(t.Args[1], c) || news
+		}
 	case flow.Update:
 		return k.invertUpdate(t, c) || news
 	case flow.Select:

@@ -118,17 +118,25 @@ func (u *unit) carriesIdentity(t *flow.Term) bool {
 	case t.Op == flow.Tuple:
 		return slices.ContainsFunc(t.Args, u.carriesIdentity)
 	}
-	return u.holds(t.Cells, t.Type, func(c *pointsto.Cell, t types.Type) bool { return u.Owns(c) || pointsto.Is[*types.Slice](t) })
+	return u.holds(t.Cells, t.Type, func(c *pointsto.Cell, t types.Type) bool {
+		return u.Owns(c) || u.isInherited(c, t) || pointsto.Is[*types.Slice](t)
+	})
 }
 
-// ownKeys returns, for a column of a map, the owned cells that its keys may refer to.
+// isInherited reports whether a pointer is to what the b-thread's parent has made. That is made anew
+// for each life, so a label shows its content, and not which it is.
+func (u *unit) isInherited(c *pointsto.Cell, t types.Type) bool {
+	return c.Object.Kind == pointsto.Variable && pointsto.Is[*types.Pointer](t) && !u.Owns(c) && u.IsNewInEachLife(c.Object)
+}
+
+// ownKeys returns, for a column of a map, the cells that its keys may refer to, of those that are new in each life.
 func (u *unit) ownKeys(t *flow.Term) []*pointsto.Cell {
 	cells, known := u.keyCells[t]
 	if known || !t.Many {
 		return cells
 	}
 	collect := func(c *pointsto.Cell, _ types.Type) bool {
-		if u.Owns(c) && !slices.Contains(cells, c) {
+		if (u.Owns(c) || c.Object.Mutable() && u.IsNewInEachLife(c.Object)) && !slices.Contains(cells, c) {
 			cells = append(cells, c)
 		}
 		return false
@@ -191,9 +199,9 @@ func (u *unit) isBlind(cells []*pointsto.Cell, t types.Type) bool {
 		switch o := c.Object; {
 		case o.Kind == pointsto.Closure:
 			return len(o.Fn.FreeVars) > 0 || u.Sets.HasSibling(o.Fn)
-		case u.Owns(c):
+		case u.Owns(c) || u.isInherited(c, t) && isHandle(t):
 			return isHandle(t)
-		case o.Vague() || !o.Mutable() || pointsto.Is[*types.Pointer](t) || slices.Contains(tables, o):
+		case o.Vague() || !o.Mutable() || pointsto.Is[*types.Pointer](t) && !u.isInherited(c, t) || slices.Contains(tables, o):
 			return false
 		}
 		// A slice or a map counts by its content, whoever has made it.
@@ -282,8 +290,10 @@ func (k *knowledge) derive(t *flow.Term, input func(*flow.Term) certainty, every
 	if t.IsMemory() {
 		return c & exact
 	}
-	if t.Op == flow.Index && !k.OwnsAny(t.Cells) { // a view shows what is in a table, but not where
+	if root := flow.Root(t); t.Op == flow.Index && isSlice(root) { // a view shows what is in a slice, but not where
 		c &= exact
+	} else if t.Op == flow.Index {
+		c &= exact | input(root)
 	}
 	return k.lift(t, c)
 }
@@ -333,6 +343,9 @@ func (k *knowledge) shows(v view, version *flow.Term) bool {
 func (k *knowledge) loaded(t *flow.Term, input func(*flow.Term) certainty) certainty {
 	memory, address := t.Args[0], t.Args[1]
 	where := input(address)
+	if memory.Var == nil && where == fully { // the references in a table are no view's
+		return exact
+	}
 	if memory.Var == nil {
 		return where
 	}

@@ -106,14 +106,14 @@ func (k *knowledge) show(bit certainty, components []component) {
 func (u *unit) toldByContent(t *flow.Term) bool {
 	var targets []target
 	hasTables := false // which others have made, and which count by their content too
-	hasSlices := u.holds(t.Cells, t.Type, func(c *pointsto.Cell, t types.Type) bool {
+	byContent := u.holds(t.Cells, t.Type, func(c *pointsto.Cell, t types.Type) bool {
 		if next := (target{c, t.Underlying().String()}); u.Owns(c) && !slices.Contains(targets, next) {
 			targets = append(targets, next)
 		}
 		hasTables = hasTables || !u.Owns(c) && pointsto.Is[*types.Map](t)
-		return pointsto.Is[*types.Slice](t)
+		return pointsto.Is[*types.Slice](t) || u.isInherited(c, t)
 	})
-	return !hasSlices && u.ownKeys(t) == nil && (!hasTables || targets == nil) && u.lookDifferent(targets)
+	return !byContent && u.ownKeys(t) == nil && (!hasTables || targets == nil) && u.lookDifferent(targets)
 }
 
 // A target is a cell, and the type of a reference to it. That is all that a label shows of the object's own type.

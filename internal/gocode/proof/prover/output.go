@@ -63,11 +63,11 @@ func isWhetherOpen(b *flow.Block, receive *ssa.UnOp) bool {
 	return ok && second.Tuple == receive && second.Index == 1
 }
 
-// copiedBuilders returns the faults of the calls whose receiver the b-thread may have copied while it was in use.
-func (u *unit) copiedBuilders() (faults []flow.Fault) {
-	for _, call := range u.Events.Builders {
+// copiedReceivers returns the faults of the calls whose receiver the b-thread may have copied while it was in use.
+func (u *unit) copiedReceivers() (faults []flow.Fault) {
+	for _, call := range u.Events.Uncopied {
 		if slices.ContainsFunc(call.Cells, u.mayBeCopy) {
-			faults = append(faults, flow.Fault{Kind: flow.Unfollowed, What: "a strings.Builder that may be a copy of another", At: call.At})
+			faults = append(faults, flow.Fault{Kind: flow.Unfollowed, What: "a method of a buffer, a builder or a big number that may be a copy of another", At: call.At})
 		}
 	}
 	return faults
@@ -81,6 +81,6 @@ func (u *unit) mayBeCopy(c *pointsto.Cell) bool {
 		uses := slices.DeleteFunc(slices.Clone(u.Events.Uses), func(use *flow.Use) bool {
 			return !use.Write || use.At != flow.Place{Frame: copying.Frame, Instr: copying.Site} || !slices.Contains(use.Cells, c)
 		})
-		return len(uses) == 0 || slices.ContainsFunc(uses, func(use *flow.Use) bool { return use.Value == nil || !u.Settle(use.Value).IsZero() })
+		return len(uses) == 0 || slices.ContainsFunc(uses, func(use *flow.Use) bool { return use.Value == nil || u.Settle(use.Value) != u.Zero(use.Value.Shape) })
 	})
 }

@@ -37,7 +37,8 @@ func (p *prover) reviewSpawns(u *unit) (shared []pointsto.Access) {
 					u.late = append(u.late, lateWrite{accessBy(use, c), child})
 				}
 			}
-			written := cellsAmong(slices.DeleteFunc(slices.Clone(p.sets.Footprint(child.Frame).Writes), pointsto.Access.IsLocal), given)
+			footprint := p.sets.Footprint(child.Frame)
+			written := cellsAmong(slices.DeleteFunc(slices.Concat(footprint.Writes, footprint.Overwrites()), pointsto.Access.IsLocal), given)
 			for _, use := range uses {
 				if c := u.touchedAfter(spawn, use, written); c != nil && !u.Volatile[c] {
 					u.Volatile[c] = true
@@ -62,7 +63,7 @@ func accessBy(use *flow.Use, c *pointsto.Cell) pointsto.Access {
 	return pointsto.Access{Cell: c, Type: c.Type, Frame: use.At.Frame, Site: use.At.Instr}
 }
 
-// writesAndAppends counts an append as a write if its slice may have been cut short.
+// writesAndAppends counts an append as a write if another slice may see it.
 func (u *unit) writesAndAppends() (writes []*flow.Use) {
 	for _, use := range u.Events.Uses {
 		if use.Write && !use.Fills {
@@ -71,7 +72,7 @@ func (u *unit) writesAndAppends() (writes []*flow.Use) {
 	}
 	for _, t := range u.Events.Appends {
 		a, base := t.Aux.(*flow.Allocation), u.grownFrom(u.Settle(t))
-		if base != nil && (a.Overwrites || slices.ContainsFunc(a.Real, func(c *pointsto.Cell) bool { return c.Object.Cut })) {
+		if base != nil && (a.Overwrites || slices.ContainsFunc(a.Real, func(c *pointsto.Cell) bool { return c.Object.IsOverwrittenBy(t.At.Instr) })) {
 			use := &flow.Use{Point: t.Home, At: t.At, Address: base, Value: t, Write: true}
 			for _, c := range a.Real {
 				use.Cells = append(use.Cells, c.Object.Cells...)

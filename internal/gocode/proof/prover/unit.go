@@ -162,7 +162,7 @@ func (u *unit) sumUp() {
 			s.Faults = append(s.Faults, mishap.Fault)
 		}
 	}
-	s.Faults = append(s.Faults, u.copiedBuilders()...)
+	s.Faults = append(s.Faults, u.copiedReceivers()...)
 	s.Locks = u.Events.Locks
 	for _, t := range u.relevant.terms {
 		u.sumUpTerm(t)
@@ -249,7 +249,7 @@ func (u *unit) noteReads(t *flow.Term, cells []*pointsto.Cell) {
 		case !c.Object.Mutable():
 		case !u.Owns(c) || u.Given[c.Object]:
 			u.reads = append(u.reads, read)
-		case u.Top.Shared || u.IsBody:
+		case u.Top.Shared || u.IsBody || u.Reentered(c):
 			u.summary.Reads = append(u.summary.Reads, read)
 		}
 	}

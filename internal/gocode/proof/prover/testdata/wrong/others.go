@@ -1,6 +1,7 @@
 package wrong
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
@@ -71,6 +72,34 @@ func notInlined(p *bp.Program) {
 		t.Label()
 		key(t)
 		bad(t, hits == 2)
+	})
+	p.Add("a callback writes what it has made in an earlier call", func(t *bp.Thread) {
+		var made, first *chain
+		for range 2 {
+			k := key(t)
+			first = made
+			_ = slices.DeleteFunc([]int{1}, func(int) bool {
+				made = cmp.Or(made, new(chain))
+				made.hits += k
+				return false
+			})
+		}
+		hits := first.hits
+		t.Label()
+		key(t)
+		bad(t, hits == 2)
+	})
+	// The proof does not see that the order cannot matter here, but it must say so and not give up.
+	p.Add("a deep copy in each round", func(t *bp.Thread) {
+		for lists := map[string][]int{"a": {1}}; ; {
+			next := map[string][]int{}
+			for name, list := range lists {
+				next[name] = slices.Clone(list)
+			}
+			t.Label(next)
+			next["a"][0] = key(t)
+			lists = next
+		}
 	})
 	p.Add("two instances of a function of the library's", func(t *bp.Thread) {
 		err := []error{nil, timeout{}, refusal{}}[key(t)]
