@@ -170,6 +170,9 @@ func EffectOf(fn *types.Func) (Effect, bool) {
 	return Effect{}, false
 }
 
+// Rapid is the path of a package for random tests, which is known to do nothing in the background.
+const Rapid = "pgregory.net/rapid"
+
 // CallsBackAtOnce reports whether the callbacks that a package is given run while no
 // b-thread does. Those of any other package may run at any time.
 func CallsBackAtOnce(fn *types.Func) bool {
@@ -179,8 +182,8 @@ func CallsBackAtOnce(fn *types.Func) bool {
 	switch fn.Pkg().Path() {
 	case "testing":
 		return nameOf(fn) != "B.RunParallel"
-	case "testing/synctest", "testing/quick", "flag", "math/rand", "math/rand/v2", "io/fs", "path/filepath", "bufio", "iter",
-		"encoding/json", "encoding/xml", "text/template", "html/template", "pgregory.net/rapid":
+	case "testing/synctest", "testing/quick", "flag", "math/rand", "math/rand/v2", "io/fs", "path/filepath", "bufio",
+		"encoding/json", "encoding/xml", "text/template", "html/template", Rapid:
 		return true
 	case "sync":
 		return nameOf(fn) != "WaitGroup.Go"

@@ -168,7 +168,7 @@ var rules = []rule{
 
 	{"sync", "Mutex.Lock RWMutex.Lock RWMutex.RLock", Effect{Kind: Lock, Safe: true}},
 	{"sync", "Mutex.Unlock RWMutex.Unlock RWMutex.RUnlock", Effect{Kind: Unlock, Safe: true}},
-	{"sync", "OnceValue OnceValues", Effect{Once: true}},
+	{"sync", "OnceValue OnceValues OnceFunc", Effect{Once: true}},
 	{"sync", "*Mutex.Try*", input("a lock")},
 	{"sync", "WaitGroup.Add WaitGroup.Done WaitGroup.Wait", Effect{Kind: Output, Counts: true}},
 	{"sync", "Cond.Signal Cond.Broadcast", output},

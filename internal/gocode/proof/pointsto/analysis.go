@@ -165,6 +165,9 @@ type Root struct {
 	parallel  bool // it is a test that runs beside others
 	setsFlags *start
 	serves    bool // it is behind an outlet
+	// askers are the calls that may run it, if it is given to sync.OnceValue. anyTime says that code with no source may too.
+	askers  []start
+	anyTime bool
 	// runs says that it calls a library.IsCheck, and searches that it calls a library.IsSearch.
 	runs, searches bool
 }
@@ -184,6 +187,7 @@ type Frame struct {
 	values    map[ssa.Value]Value
 	objects   map[ssa.Value]*Object
 	calls     map[ssa.CallInstruction]*Call
+	callers   []start // in its own root
 	callees   []*Frame
 	accesses  []access
 	recovers  bool
@@ -239,8 +243,15 @@ type sharedKey struct {
 	site ssa.CallInstruction
 }
 
-// frameFor returns the frame for a call of fn.
+// frameFor returns the frame for a call of fn, and notes the call.
 func (a *Analysis) frameFor(fn *ssa.Function, parent *Frame, site ssa.CallInstruction) *Frame {
+	f := a.chooseFrame(fn, parent, site)
+	f.callers = append(f.callers, start{parent, site})
+	parent.callees = append(parent.callees, f)
+	return f
+}
+
+func (a *Analysis) chooseFrame(fn *ssa.Function, parent *Frame, site ssa.CallInstruction) *Frame {
 	f := recursion(fn, parent, site)
 	root := parent.Root
 	key := sharedKey{fn, site}

@@ -222,7 +222,6 @@ func (a *Analysis) callSource(in *invocation, t *Target, fn *ssa.Function) {
 		t.Frame = a.rootFor(Background, fn, in.frame, in.site)
 	} else {
 		t.Frame = a.frameFor(fn, in.frame, in.site)
-		in.frame.callees = append(in.frame.callees, t.Frame)
 	}
 	for i, parameter := range fn.Params {
 		a.assign(a.value(t.Frame, parameter), in.args[i])
@@ -256,9 +255,12 @@ func (a *Analysis) callUnknown(in *invocation, t *Target) {
 	case library.CallsBackAtOnce(t.Object) && !detached:
 		to, when = a.escaped[atOnce], atOnce
 	}
-	for _, arg := range in.args {
+	for i, arg := range in.args {
 		for _, s := range arg {
 			a.flow(to, s)
+			if root.Kind == Background && when == atOnce && !Is[*types.Signature](in.types[i]) { // it may have kept a callback, as a sync.Pool does
+				a.flow(a.escaped[anyTime], s)
+			}
 			watch(s, func(c *Cell) {
 				if e := (entry{c.Object.Fn, when}); e.fn != nil {
 					a.callers[e] = append(a.callers[e], start{in.frame, in.site})

@@ -153,7 +153,7 @@ func (a *Analysis) Lenders(read Access) []string {
 			}
 		}
 	}
-	return paths
+	return slices.DeleteFunc(paths, func(path string) bool { return path == library.Rapid })
 }
 
 // A Footprint is all that a frame and the frames under it may do, in whatever order.

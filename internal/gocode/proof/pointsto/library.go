@@ -181,7 +181,6 @@ func (c *libraryCall) callback(fn *ssa.Function) *Frame {
 	}
 	f := c.frameFor(fn, c.frame, c.site)
 	c.t.Callbacks = append(c.t.Callbacks, f)
-	c.frame.callees = append(c.frame.callees, f)
 	for _, parameter := range fn.Params {
 		v := c.value(f, parameter)
 		if named, ok := parameter.Type().(*types.Named); ok && Is[*types.Interface](named) && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "fmt" {
@@ -314,6 +313,7 @@ func (c *libraryCall) makeResults() {
 			watch(s, func(cell *Cell) { cell.Object.Roomy = true })
 		default:
 			o := c.allocate(leaf.Type, c.frame, nil)
+			o.madeBy = c.invocation
 			c.t.Made = slices.Insert(c.t.Made, 0, o)
 			o.Roomy = true
 			c.add(s, o.Cells[0])
@@ -350,6 +350,7 @@ func (c *libraryCall) makeFor(s *Set, t types.Type) {
 		return
 	}
 	o.Roomy = true
+	o.madeBy = c.invocation
 	c.t.Made = append(c.t.Made, o)
 	for _, cell := range o.Cells {
 		c.fit(cell.Holds, cell.Type)

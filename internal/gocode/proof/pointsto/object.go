@@ -45,7 +45,7 @@ type Object struct {
 	Ranked bool
 	// Unfollowed says that a Record has a predicate whose code is not known.
 	Unfollowed bool
-	madeBy     *invocation // of a Record, and of a Closure from sync.OnceValue
+	madeBy     *invocation // the call of package bp or of the library, if one has made it
 	onceFrame  *Frame      // of a Closure that is given to that
 
 	behind  *Set     // of an outlet

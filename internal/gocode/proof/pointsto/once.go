@@ -31,6 +31,9 @@ func (a *Analysis) callOnce(in *invocation, t *Target, o *Object) {
 			return
 		}
 		addOnce(&t.Callbacks, f)
+		if in.frame.Root.Kind < Body {
+			f.Root.askers = append(f.Root.askers, start{in.frame, in.site})
+		}
 		a.assign(in.results, f.Results)
 	})
 }
@@ -38,6 +41,7 @@ func (a *Analysis) callOnce(in *invocation, t *Target, o *Object) {
 func (a *Analysis) escapeOnce(o *Object, when timing) {
 	a.watchOnce(o, func(f *Frame) {
 		if f != nil {
+			f.Root.anyTime = f.Root.anyTime || when == anyTime
 			for _, s := range f.Results {
 				a.flow(a.escaped[when], s)
 			}

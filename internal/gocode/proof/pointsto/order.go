@@ -27,33 +27,36 @@ func (p *precedence) mayPrecede(write Access) bool {
 		return false
 	}
 	if allocation := allocationOf(write.Site); allocation != nil {
-		return p.mayLeadTo(start{write.Frame, write.Site}, start{write.Frame, allocation})
+		return p.isBefore(write.Frame, write.Site, allocation)
 	}
-	at := start{write.Frame, write.Site}
-	if !p.mayLeadTo(at, start{}) {
-		return false
-	}
-	made := allocationAbove(write)
-	return made.frame == nil || p.mayLeadTo(at, made) || p.isAt(made.frame, made.site) || p.outlivesRound(write.Cell.Object, made)
+	at, made := start{write.Frame, write.Site}, allocationAbove(write)
+	return p.mayLeadTo(at, nil) && (made.frame == nil || p.mayLeadTo(at, func(f *Frame) ssa.Instruction {
+		if f.Fn != made.frame.Fn || p.isAt(f, made.site) || p.outlivesRound(write.Cell.Object, start{f, made.site}) {
+			return nil
+		}
+		return made.site
+	}))
 }
 
-// mayLeadTo reports whether one lies on a way to a place that does not pass from, which may be zero.
-func (p *precedence) mayLeadTo(to, from start) bool {
-	for f, site := to.frame, to.site; ; f, site = f.Parent, f.Site {
-		_, deferred := site.(*ssa.Defer)
-		switch {
-		case deferred && p.isUnder(f):
-			return true
-		case f == from.frame:
-			return p.isBefore(f, site, from.site)
-		case p.isBefore(f, site, nil):
-			return true
-		case f == f.Root.Frame:
-			return false
-		case f.Shared: // not all its callers are known
+// mayLeadTo reports whether one lies on a way to a place. If since is not nil, it may return an
+// instruction of a frame on the way, before which nothing counts.
+func (p *precedence) mayLeadTo(to start, since func(*Frame) ssa.Instruction) bool {
+	seen := map[*Frame]bool{}
+	for waiting := []start{to}; len(waiting) > 0; waiting = waiting[1:] {
+		f, site := waiting[0].frame, waiting[0].site
+		var first ssa.Instruction
+		if since != nil {
+			first = since(f)
+		}
+		if first == nil && !seen[f] {
+			seen[f] = true
+			waiting = append(waiting, f.callers...)
+		}
+		if _, deferred := site.(*ssa.Defer); deferred && p.isUnder(f) || p.isBefore(f, site, first) {
 			return true
 		}
 	}
+	return false
 }
 
 // allocationOf returns the instruction that has just made the memory which another writes, or nil.
@@ -81,11 +84,21 @@ func allocationOf(write ssa.Instruction) ssa.Instruction {
 func allocationAbove(write Access) start {
 	o := write.Cell.Object
 	site, _ := o.Site.(ssa.Instruction)
-	for f := o.Frame; site != nil && f != nil && f.Root == write.Frame.Root && !f.Shared; f, site = f.Parent, f.Site {
-		for g := write.Frame; g != nil && g.Root == f.Root; g = g.Parent {
-			if g == f {
-				return start{f, site}
-			}
+	if o.madeBy != nil {
+		site = o.madeBy.site
+	}
+	above := []*Frame{write.Frame}
+	for i := 0; i < len(above); i++ {
+		for _, caller := range above[i].callers {
+			addOnce(&above, caller.frame)
+		}
+	}
+	for f := o.Frame; site != nil && f != nil && f.Root == write.Frame.Root; f, site = f.Parent, f.Site {
+		if slices.Contains(above, f) {
+			return start{f, site}
+		}
+		if f.Shared {
+			break
 		}
 	}
 	return start{}

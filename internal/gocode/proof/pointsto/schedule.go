@@ -39,7 +39,7 @@ func (a *Analysis) Schedule() *Schedule {
 	}
 	for _, root := range a.roots {
 		if f := root.Frame; f.Parent != nil {
-			s.starts[root] = []start{{f.Parent, f.Site}}
+			s.starts[root] = append([]start{{f.Parent, f.Site}}, root.askers...)
 		}
 	}
 	s.checks = a.newPrecedence(isCheck)
@@ -139,7 +139,7 @@ func (s *Schedule) isWithin(root, outer *Root) bool {
 }
 
 func (s *Schedule) isBackground(root *Root) bool {
-	return slices.ContainsFunc(s.ancestorsOf(root), func(r *Root) bool { return r.Kind == Background && !s.joined[r] || r.serves })
+	return slices.ContainsFunc(s.ancestorsOf(root), func(r *Root) bool { return r.Kind == Background && !s.joined[r] || r.serves || r.anyTime })
 }
 
 func (s *Schedule) isConcurrent(root *Root) bool {
@@ -174,7 +174,7 @@ func (s *Schedule) runsOnce(root *Root) bool {
 func (s *Schedule) startsLate(root *Root) bool {
 	return slices.ContainsFunc(s.ancestorsOf(root), func(r *Root) bool {
 		return r.Kind == Setup && s.isWithin(root, r) && slices.ContainsFunc(s.starts[r], func(at start) bool {
-			return s.forking[at.frame.Root] && s.forks.mayLeadTo(at, start{})
+			return s.forking[at.frame.Root] && s.forks.mayLeadTo(at, nil)
 		})
 	})
 }
@@ -215,7 +215,7 @@ func (s *Schedule) Closes(channel *Object) (ever, meanwhile bool) {
 	}
 	return len(closers) > 0, !channel.Vague() && slices.ContainsFunc(channel.closers, func(at start) bool {
 		closer := at.frame.Root
-		return closer.Kind >= Body || s.isConcurrent(closer) && !s.isWithin(closer, channel.Frame.Root) || s.forks.mayLeadTo(at, start{})
+		return closer.Kind >= Body || s.isConcurrent(closer) && !s.isWithin(closer, channel.Frame.Root) || s.forks.mayLeadTo(at, nil)
 	})
 }
 

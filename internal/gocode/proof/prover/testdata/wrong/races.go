@@ -117,6 +117,15 @@ func strangers(p *bp.Program) {
 	p.Add("a goroutine's callback writes", below(&once))
 	go func() { json.NewDecoder(os.Stdin).Decode(&decoded) }()
 	p.Add("a goroutine has the library write", below(&decoded))
+	var lazily, pooled int
+	load := sync.OnceFunc(func() { lazily++ })
+	pool := sync.Pool{New: func() any { pooled++; return nil }}
+	go func() {
+		load()
+		pool.Get()
+	}()
+	p.Add("a goroutine is the first to call a function that runs once", below(&lazily))
+	p.Add("a goroutine has the library call what the setup has given it", below(&pooled))
 	option := flag.Int("n", 0, "")
 	go func() { *option = 1 }()
 	p.Add("a goroutine writes what the library has made", below(option))
