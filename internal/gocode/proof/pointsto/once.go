@@ -1,5 +1,7 @@
 package pointsto
 
+import "golang.org/x/tools/go/ssa"
+
 // What sync.OnceValue returns is a closure whose one cell has the functions that it was given.
 // Each of those has one frame, as a part of the setup, so all its callers share what it makes.
 
@@ -32,6 +34,8 @@ func (a *Analysis) callOnce(in *invocation, t *Target, o *Object) {
 		}
 		addOnce(&t.Callbacks, f)
 		if in.frame.Root.Kind < Body {
+			_, detached := in.site.(*ssa.Go)
+			f.Root.anyTime = f.Root.anyTime || detached
 			f.Root.askers = append(f.Root.askers, start{in.frame, in.site})
 		}
 		a.assign(in.results, f.Results)

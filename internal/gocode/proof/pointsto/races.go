@@ -118,7 +118,7 @@ func (s *Schedule) race(write Access) (race Race, is bool) {
 	case !s.isBackground(root):
 		race.By = ParallelTest
 		race.Spares = func(t *Thread) bool { return waits && isOwn(t) || s.isCheckedAlone(t) }
-	case s.runs(root):
+	case s.runsInBackground(root):
 		race.Spares = func(t *Thread) bool { return waits && isOwn(t) }
 	case s.Footprint(root.Frame).Calls(library.Add) && !s.signals.mayPrecede(write):
 		race.Spares = isOwn

@@ -151,6 +151,13 @@ func (s *Schedule) runs(root *Root) bool {
 	return slices.ContainsFunc(s.ancestorsOf(root), func(r *Root) bool { return s.running[r] && s.isWithin(root, r) })
 }
 
+// runsInBackground is runs, for each goroutine that a root may be called on.
+func (s *Schedule) runsInBackground(root *Root) bool {
+	return s.runs(root) && all(s.ancestorsOf(root), func(r *Root) bool {
+		return !s.isWithin(root, r) || !r.anyTime && (r.Kind != Background || s.joined[r] || s.running[r])
+	})
+}
+
 // runsOnce reports whether there are never two copies of a root.
 func (s *Schedule) runsOnce(root *Root) bool {
 	return all(s.ancestorsOf(root), func(r *Root) bool {

@@ -144,6 +144,15 @@ func strangers(p *bp.Program) {
 	p.Add("a handler gives a table to the library, and writes it", func(t *bp.Thread) { bad(t, found.(*session).visits > 0) })
 }
 
+func lazyLoad() {
+	ready := 0
+	connect := sync.OnceFunc(func() { ready++ })
+	go func() { connect() }()
+	p := bp.New()
+	p.Add("a function that runs once, in the test that checks", below(&ready))
+	verify(p)
+}
+
 type session struct{ visits uint16 }
 
 func joins() {
