@@ -24,6 +24,10 @@ func freshEvent(l *Local, got *bthread.Point) error {
 		if address == nil || slices.Contains(known, event) || !slices.ContainsFunc(known, alike) {
 			continue
 		}
+		at := got.Stack.Position()
+		if l.Table.Spec.Effect != nil {
+			at = l.Table.Spec.Added.Position()
+		}
 		what, fix := "a pointer", "put in the event what it points at, or a number that stands for it"
 		if address.Implements(reflect.TypeFor[error]()) {
 			what = "an error"
@@ -31,7 +35,7 @@ func freshEvent(l *Local, got *bthread.Point) error {
 		}
 		return fmt.Errorf("%w: b-thread %q at %s names the event %s, which holds %s that is made anew each time (a %s); "+
 			"events are compared with ==, so that is never the same event twice\nfix: %s",
-			ErrUnfaithful, l.Table.Spec.Name, got.Stack.Position(), value.Describe(event), what, address, fix)
+			ErrUnfaithful, l.Table.Spec.Name, at, value.Describe(event), what, address, fix)
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 // time would go to switching coroutines, comparing each restart, and stopping actors.
 
 // checkEvery is how many local states are swept for each whose restart is compared with it.
-// Where events hold pointers, each is: the proof does not say that a restart requests the same ones.
+// Where events hold pointers, each is, so that none is given an event that only looks like its own.
 const checkEvery = 64
 
 // Large reports whether l was met so late that its table is worth Sweep and Recycle.
