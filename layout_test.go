@@ -97,6 +97,9 @@ func publicParts(object types.Object) map[string]types.Type {
 	if _, isType := object.(*types.TypeName); !isType {
 		return parts
 	}
+	if alias, ok := object.Type().(*types.Alias); ok {
+		parts[name+"'s alias"] = alias.Rhs() // which is all that go doc shows
+	}
 	methods := slices.Collect(types.NewMethodSet(types.NewPointer(typ)).Methods())
 	switch under := typ.Underlying().(type) {
 	case *types.Struct:

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/plait-go/plait/internal/engine/search"
+	"github.com/plait-go/plait"
 	"github.com/plait-go/plait/lts"
 )
 
@@ -87,7 +87,7 @@ func (o Options) withoutEvents() Options {
 }
 
 // Stats say how far a search has got.
-type Stats = search.Stats
+type Stats = plait.Progress
 
 // RunOptions are for Run.
 type RunOptions struct {
