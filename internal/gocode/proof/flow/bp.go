@@ -104,6 +104,7 @@ func (b *builder) sync(in invocation) *Term {
 	}
 	stop.watch = b.sink(Outcome, b.peek(reads))
 
+	b.letOthersRun()
 	event := b.pin(Event, anything, nil)
 	event.Cells = b.Sets.AnyEvent()
 	for _, v := range b.noteVariables() {
@@ -132,6 +133,7 @@ func (b *builder) noteVariables() []*Variable {
 
 // forgetNotes is for a call that may have synced, or said anything.
 func (b *builder) forgetNotes(call *Term) {
+	b.letOthersRun()
 	for i, v := range b.noteVariables() {
 		b.write(v, b.raw(Apply, v.Shape, numbered{"note", i}, call, b.read(v)))
 	}
@@ -149,7 +151,7 @@ func (b *builder) inspectLists(t *Term, members pointsto.Members) *Term {
 	if b.OwnsAny(members.Lists) {
 		b.use(&Use{Address: t, Cells: members.Lists})
 	}
-	return b.raw(All, opaque, nil, b.reading(t, b.Classes(members.Lists)), b.peek(reads))
+	return b.raw(All, opaque, nil, b.whole(Listed, t, b.Classes(members.Lists)), b.peek(reads))
 }
 
 // checkEvents looks for events that are new in each life of the b-thread.
@@ -269,6 +271,9 @@ func (b *builder) spawn(t *pointsto.Target, in invocation) {
 func (b *builder) contains(in invocation) *Term {
 	set := in.args[0][0]
 	members := b.Sets.Members(set.Cells)
+	if slices.ContainsFunc(members.Predicates, b.speaks) {
+		b.mishap(Unfollowed, "a predicate that uses the *bp.Thread")
+	}
 	b.Events.Predicates = append(b.Events.Predicates, members.Predicates...)
 	sum := new(Summary)
 	call := b.summarise(sum, members.Predicates, slices.Concat(in.args...), b.inspectLists(set, members))

@@ -24,6 +24,8 @@ type builder struct {
 	mutexes             map[string]*mutex
 	anyHeld             []question // see holdsLock
 	panicking           *Variable
+
+	records
 }
 
 // Past manyTerms, calls are summed up where they can be. Past maxTerms there is no graph.
@@ -37,6 +39,7 @@ func newBuilder(g *Graph) *builder {
 	b.label = g.newVariable(opaque, nil)
 	b.shown = g.newVariable(opaque, nil)
 	b.holds = g.newVariable(opaque, nil)
+	b.records = records{g.newVariable(opaque, nil), map[*pointsto.Cell]*Variable{}}
 	b.mutexes = map[string]*mutex{}
 	b.holdsThread = g.newVariable(boolean, nil)
 	b.panicking = g.newVariable(anything, g.Sets.PanicValues())

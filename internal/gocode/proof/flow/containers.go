@@ -25,11 +25,15 @@ func (b *builder) loadAll(of *Term, leaves []pointsto.Leaf) (values []*Term) {
 func (b *builder) loadLeaf(of *Term, i int, leaf pointsto.Leaf) *Term {
 	address := b.address(of, i)
 	class := b.Class(address.Cells)
+	moment := b.moment(address.Cells)
 	if class == nil {
-		return b.raw(Load, shapeOf(leaf), nil, b.nowhere, address)
+		return b.raw(Load, shapeOf(leaf), nil, moment, address)
 	}
 	value := b.raw(Load, shapeOf(leaf), nil, b.read(class), address)
 	b.use(&Use{Address: address, Cells: address.Cells, Value: value})
+	if moment != b.nowhere {
+		return b.derive(value.Shape, value.Cells, "owned, or a record", value, moment)
+	}
 	return value
 }
 
@@ -46,6 +50,7 @@ func (b *builder) store(of *Term, leaf int, value *Term) {
 	if !b.IsBody && (slices.ContainsFunc(address.Cells, b.isCallers) || Intersect(address.Cells, b.reentered)) {
 		b.sink(Outcome, address, b.everything(value))
 	}
+	b.noteStore(address.Cells, address, value)
 	if class := b.Class(address.Cells); class != nil {
 		b.use(&Use{Address: address, Cells: address.Cells, Value: value, Write: true})
 		b.put(class, address, value)
@@ -72,6 +77,7 @@ func (b *builder) havoc(cells []*pointsto.Cell, by *Term, onlyNew bool, through 
 	if !b.IsBody && !onlyNew && (slices.ContainsFunc(cells, b.isCallers) || Intersect(cells, b.reentered)) {
 		b.sink(Outcome, by)
 	}
+	b.noteStore(cells)
 	for _, class := range b.Classes(cells) {
 		version := b.pin(Havoc, opaque, onlyNew, append([]*Term{b.read(class), by}, through...)...)
 		version.Var = class
@@ -100,7 +106,9 @@ func (b *builder) allocate(shape Shape, o *pointsto.Object, length, capacity *Te
 	for _, c := range o.Cells {
 		content = append(content, b.Zero(shapeOf(c.Leaf)))
 	}
-	return b.fresh(shape, o.Cells[:1], &Allocation{capacity: capacity}, b.Bool(false), length, content, capacity)
+	t := b.fresh(shape, o.Cells[:1], &Allocation{capacity: capacity}, b.Bool(false), length, content, capacity)
+	b.allocations[o] = append(b.allocations[o], t)
+	return t
 }
 
 // roundedUp returns the capacity that the runtime gives to a new slice.
@@ -277,8 +285,8 @@ func (b *builder) reading(t *Term, classes []*Variable) *Term {
 	return b.raw(Deep, opaque, nil, append([]*Term{t}, b.readAll(classes)...)...)
 }
 
-// whole is reading for a Deep that is Handed or Compared.
-func (b *builder) whole(how string, t *Term, classes []*Variable) *Term {
+// whole is reading for a Deep that is Handed, Compared or Listed.
+func (b *builder) whole(how any, t *Term, classes []*Variable) *Term {
 	return b.raw(Deep, opaque, how, append([]*Term{t}, b.readAll(classes)...)...)
 }
 
@@ -305,7 +313,10 @@ func (b *builder) peek(reads []pointsto.Access) *Term {
 }
 
 // inspect returns a term that stands for t and what it refers to, owned or not; if deep, at any depth.
-func (b *builder) inspect(t *Term, deep bool) *Term {
+func (b *builder) inspect(t *Term, deep bool) *Term { return b.inspectAs(nil, t, deep) }
+
+// inspectAs is inspect with the name of its Deep.
+func (b *builder) inspectAs(how any, t *Term, deep bool) *Term {
 	if len(t.Cells) == 0 {
 		return t
 	}
@@ -318,7 +329,7 @@ func (b *builder) inspect(t *Term, deep bool) *Term {
 	if b.OwnsAny(cells) {
 		b.use(&Use{Address: t, Cells: cells})
 	}
-	return b.raw(All, opaque, Inspection, b.reading(t, b.Classes(cells)), b.peek(reads))
+	return b.raw(All, opaque, Inspection, b.whole(how, t, b.Classes(cells)), b.peek(reads))
 }
 
 // Inspection names the All whose first argument is what a function of the library reads of one of its own.

@@ -25,6 +25,10 @@ type Config struct {
 	// Given objects are owned, though they were made elsewhere. Volatile cells are not.
 	Given    map[*pointsto.Object]bool
 	Volatile map[*pointsto.Cell]bool
+	// IsRecord reports whether a cell is written during a check by something that has not made it.
+	// Background has those that a goroutine or a callback writes.
+	IsRecord   func(*pointsto.Cell) bool
+	Background map[*pointsto.Cell]bool
 
 	// An append is taken to copy its slice, and a bound to be within a slice's length, except
 	// as follows. Aliased arrays may be written by an append. At the places in SeesCapacity,
@@ -60,6 +64,8 @@ type Graph struct {
 	reentered []*pointsto.Cell // see Reentered
 	unbound   *Term            // what a function does not capture
 	nowhere   *Term            // the version of memory that is not owned
+
+	allocations map[*pointsto.Object][]*Term
 }
 
 // Lists has what happens in a graph, beyond the flow of values. Their terms are not settled.
@@ -338,7 +344,7 @@ func (g *Graph) Spend() {
 func Build(c Config) (*Graph, error) {
 	g := &Graph{
 		Config: c, Footprint: c.Sets.Footprint(c.Top), Entry: new(Block), epoch: 1, uniques: map[key]*Term{},
-		classes: map[*pointsto.Cell]*Variable{}, reaches: map[*Term][]*pointsto.Cell{},
+		classes: map[*pointsto.Cell]*Variable{}, reaches: map[*Term][]*pointsto.Cell{}, allocations: map[*pointsto.Object][]*Term{},
 	}
 	g.Blocks = []*Block{g.Entry}
 	g.nowhere = g.raw(Initial, opaque, nil)

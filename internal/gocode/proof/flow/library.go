@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -69,6 +70,9 @@ func (b *builder) checkArguments(t *pointsto.Target, in invocation) {
 	if effect.OnText && !b.readsOnlyText(t, inputs) {
 		b.mishap(Unfollowed, library.Name(t.Object)+" on anything but a string, split in one of the library's ways")
 	}
+	if effect.Lends && !b.isReadAtOnce(in.site) {
+		b.mishap(Unfollowed, "a result of "+library.Name(t.Object)+" that is kept or changed")
+	}
 	switch common := in.site.Common(); {
 	case len(inputs) == 0 || effect.Kind == library.Exit:
 	case effect.Counts:
@@ -81,6 +85,36 @@ func (b *builder) checkArguments(t *pointsto.Target, in invocation) {
 	case common.StaticCallee() != t.Fn || !b.Sets.ValueNeverNil(b.in.Frame, common.Args[0], 0):
 		b.check(b.nilness(inputs[0]))
 	}
+}
+
+// isReadAtOnce reports whether all that is done with a call's result is to copy it, or hand it to functions of
+// the library that only read it, before any other call or store.
+func (b *builder) isReadAtOnce(site ssa.CallInstruction) bool {
+	result := site.Value()
+	if result == nil {
+		return false
+	}
+	onlyReads := func(t *pointsto.Target) bool {
+		return t.Effect.Kind == library.Pure && t.Effect.Result == library.Fresh && t.Effect.Changes == nil && t.Callbacks == nil ||
+			t.Effect.Result == library.Copy || t.Effect.Outlet&library.ToFile != 0
+	}
+	left := slices.Clone(*result.Referrers())
+	following := site.Block().Instrs
+	for _, next := range following[slices.Index(following, ssa.Instruction(site))+1:] {
+		switch next := next.(type) {
+		case *ssa.Convert, *ssa.DebugRef:
+		case *ssa.Call:
+			if targets := b.targets(next); targets == nil || slices.ContainsFunc(targets, func(t *pointsto.Target) bool { return !onlyReads(t) }) {
+				return len(left) == 0
+			}
+		case *ssa.Store, *ssa.RunDefers:
+			return len(left) == 0
+		default:
+			continue
+		}
+		left = slices.DeleteFunc(left, func(use ssa.Instruction) bool { return use == next })
+	}
+	return len(left) == 0
 }
 
 // readsOnlyText reports whether a call's arguments lead only to scanners and readers of strings that the b-thread has made.
@@ -118,9 +152,13 @@ type Computation struct {
 func (b *builder) callPure(t *pointsto.Target, in invocation) []*Term {
 	effect, inputs := t.Effect, slices.Concat(in.args...)
 	var read []*Term
+	var how any
+	if effect.Sorts || effect.Lists {
+		how = Listed
+	}
 	for _, input := range inputs {
 		if !Is[*types.Signature](input) {
-			input = b.inspect(input, !effect.Shallow)
+			input = b.inspectAs(how, input, !effect.Shallow)
 		}
 		read = append(read, input)
 	}
@@ -142,7 +180,10 @@ func (b *builder) callPure(t *pointsto.Target, in invocation) []*Term {
 		read = append(read, b.summarise(sum, t.Callbacks, inputs))
 	}
 	key := b.raw(All, opaque, Computation{t.Object, t.Fn}, read...)
-	if !isSafe(effect, inputs) || sum.Stalls && !sort.Total || sum.Panics && !effect.Formats && !sort.Total {
+	if effect.Repeats {
+		unsafe := b.raw(Outside, boolean, nil, inputs[len(inputs)-1], b.Int(maxRepeats))
+		b.check(b.raw(Binary, boolean, token.LAND, unsafe, b.raw(Apply, boolean, "panics", key)))
+	} else if !isSafe(effect, inputs) || sum.Stalls && !sort.Total || sum.Panics && !effect.Formats && !sort.Total {
 		b.mayCrash(key)
 	}
 	if effect.Result != library.Grown {
@@ -161,6 +202,9 @@ func (b *builder) callPure(t *pointsto.Target, in invocation) []*Term {
 	}
 	return results
 }
+
+// maxRepeats is so small that no text which fits in memory overflows when it is repeated as often.
+const maxRepeats = 1 << 16
 
 func isSafe(effect library.Effect, inputs []*Term) bool {
 	if effect.Sorts {
@@ -188,9 +232,12 @@ func (b *builder) change(t *Term, effect library.Effect, sort *Sort, key *Term) 
 		for i, old := range b.loadAll(t, leaves) {
 			address := b.address(t, i)
 			direct = append(direct, address.Cells...)
-			if effect.Sorts {
+			switch {
+			case effect.Sorts:
 				b.store(t, i, b.raw(Sorted, old.Shape, sort, old, key))
-			} else {
+			case effect.Clears:
+				b.store(t, i, b.Zero(old.Shape))
+			default:
 				b.store(t, i, b.derive(old.Shape, old.Cells, numbered{"changed", i}, key, old))
 			}
 		}

@@ -71,7 +71,7 @@ func (g *Graph) load(shape Shape, memory, address *Term) *Term {
 	case Whole:
 		return whole()
 	}
-	if !g.OwnsAny(address.Cells) {
+	if !g.OwnsAny(address.Cells) && memory.Aux != Moment {
 		memory = g.nowhere
 	}
 	for memory.Op == Store || memory.Op == Havoc {
@@ -171,8 +171,11 @@ const (
 	Compared = "compared" // by something that tells addresses apart
 )
 
+// Listed names a Deep to which a nil slice is as good as an empty one.
+const Listed = "listed"
+
 // deep simplifies a Deep, by loading what it can. The path has the types followed so far.
-func (g *Graph) deep(t *Term, versions []*Term, path []types.Type) *Term {
+func (g *Graph) deep(t *Term, versions []*Term, path []types.Type, listed bool) *Term {
 	g.Spend()
 	classes := g.Classes(g.Reach(t))
 	versions = slices.DeleteFunc(slices.Clone(versions), func(v *Term) bool { return !slices.Contains(classes, v.Var) })
@@ -182,11 +185,11 @@ func (g *Graph) deep(t *Term, versions []*Term, path []types.Type) *Term {
 	var parts []*Term
 	leaves := g.Target(t)
 	switch {
-	case t.Op == Box || t.Op == Closure || t.Op == Record || t.Op == Update || t.Op == Concat:
+	case t.Op == Box || t.Op == Closure || t.Op == Record || isBuiltUp(t) || t.Op == Concat:
 		for _, arg := range t.Args {
-			parts = append(parts, g.deep(arg, versions, path))
+			parts = append(parts, g.deep(arg, versions, path, listed))
 		}
-		if t.Op == Box || t.Op == Record {
+		if t.Op == Box || t.Op == Record || listed && t.Many {
 			return g.make(All, opaque, t.Aux, parts...)
 		}
 	case leaves == nil:
@@ -201,11 +204,13 @@ func (g *Graph) deep(t *Term, versions []*Term, path []types.Type) *Term {
 				version = Versions(versions)(class)
 			}
 			if version != nil {
-				parts = append(parts, g.deep(g.load(shapeOf(leaf), version, address), versions, append(path, t.Type)))
+				parts = append(parts, g.deep(g.load(shapeOf(leaf), version, address), versions, append(path, t.Type), listed))
 			}
 		}
 	}
 	switch {
+	case Is[*types.Slice](t) && listed:
+		parts = append(parts, g.make(Len, integer, nil, t))
 	case Is[*types.Slice](t):
 		parts = append(parts, g.make(Len, integer, nil, t), g.make(IsNil, boolean, nil, t))
 	case Is[*types.Map](t):
@@ -214,4 +219,9 @@ func (g *Graph) deep(t *Term, versions []*Term, path []types.Type) *Term {
 		parts = append(parts, t)
 	}
 	return g.make(All, opaque, nil, parts...)
+}
+
+// isBuiltUp reports whether t is a column of zeros, into which elements have been put. Any other may have lost some.
+func isBuiltUp(t *Term) bool {
+	return t.Op == Update && (t.Args[0].IsZero() || isBuiltUp(t.Args[0]))
 }

@@ -119,7 +119,11 @@ func (b *builder) crashOn(causes ...*Term) {
 
 // crash builds a panic. It ends the block.
 func (b *builder) crash(value *Term) {
-	b.sink(Crash)
+	var told []*Term
+	if !b.IsBody { // a caller may recover it
+		told = append(told, b.everything(value))
+	}
+	b.sink(Crash, told...)
 	b.write(b.panicking, value)
 	b.jump(b.landing())
 }
@@ -188,7 +192,15 @@ func (b *builder) mayRecover(d *deferred) bool {
 // depends only on the code, and so both answers are allowed for.
 func (b *builder) recovered() *Term {
 	value := b.read(b.panicking)
+	if b.IsBody && !b.in.landed && !b.in.FollowsPanic() {
+		return b.Zero(value.Shape)
+	}
 	result := b.derive(value.Shape, value.Cells, nil, value)
 	b.write(b.panicking, b.derive(value.Shape, value.Cells, nil, value))
 	return result
+}
+
+// FollowsPanic reports whether an activation is, or is under, a deferred call that a panic runs.
+func (in *Activation) FollowsPanic() bool {
+	return in != nil && (in.AfterPanic || in.Parent.FollowsPanic())
 }

@@ -73,6 +73,22 @@ func peelings(t *Term) (count int) {
 	}
 }
 
+// pickedAt reports whether an address comes of an element whose column or index changes at a point.
+// Followed back round a loop, it would be that of another element, and of yet another, with nothing gained.
+func pickedAt(t *Term, home Point) bool {
+	for t.Home == home && len(t.Args) > 0 {
+		switch {
+		case t.Op == Pick, t.Op == Select:
+			return true
+		case t.Op == Load:
+			t = t.Args[1]
+		default:
+			t = t.Args[0]
+		}
+	}
+	return false
+}
+
 // splits reports whether t is worked out on each way into its home block.
 func (t *Term) splits() bool {
 	if t.Home.Index != atJoin || t.Home.Block.Idom == nil {
@@ -84,6 +100,9 @@ func (t *Term) splits() bool {
 	case Load:
 		memory, address := t.Args[0], t.Args[1]
 		if t.loads > maxLoads || t.laps > maxLaps || peelings(address) > maxPeelings || memory.Var == nil {
+			return false
+		}
+		if t.Home.Block.IsHeader() && pickedAt(address, t.Home) {
 			return false
 		}
 		return memory.Home == t.Home || Root(address).Op == Phi || Root(address).splits()

@@ -33,8 +33,8 @@ func (g *Graph) make(op Op, shape Shape, aux any, args ...*Term) *Term {
 	case Load:
 		simple = g.load(shape, args[0], args[1])
 	case Deep:
-		if aux == nil {
-			simple = g.deep(args[0], args[1:], nil)
+		if aux == nil || aux == Listed {
+			simple = g.deep(args[0], args[1:], nil, aux == Listed)
 		}
 	case Select:
 		simple = g.element(shape, args[0], args[1])
@@ -45,6 +45,8 @@ func (g *Graph) make(op Op, shape Shape, aux any, args ...*Term) *Term {
 	case Sub:
 		if c := args[0]; c.Op == Splice && c.Args[1] == args[1] && c.Args[2] == args[2] {
 			simple = c.Args[3]
+		} else if args[1] == args[2] {
+			simple = g.Zero(shape)
 		}
 	case Concat:
 		if args[2] == g.Int(0) {
@@ -149,6 +151,9 @@ func (g *Graph) open(op Op, shape Shape, aux any, t *Term) *Term {
 	if !made && !t.IsZero() {
 		if op == HasType && !g.mayHaveType(t, aux.(types.Type)) {
 			return g.Bool(false)
+		}
+		if op == Binding {
+			return g.onlyCaptured(t, aux.(Component))
 		}
 		return nil
 	}

@@ -89,6 +89,8 @@ type Effect struct {
 	Safe, TakesNil bool
 	// SafeFor lists values of its last argument for which it is safe.
 	SafeFor []int64
+	// Repeats says that it is safe if its last argument is a count, and not a huge one.
+	Repeats bool
 	// Counts says that whether it returns depends on the calls that were made before.
 	Counts bool
 	// Compares says that it applies == to elements of its arguments.
@@ -97,6 +99,12 @@ type Effect struct {
 	Spreads bool
 	// Sorts says that it puts its first argument in order: its own, or that of a callback.
 	Sorts bool
+	// Lists says that a nil slice is as good to it as an empty one.
+	Lists bool
+	// Clears says that it leaves its receiver with its zero value.
+	Clears bool
+	// Lends says that all this holds only in a b-thread, and if its result is read at once and not kept.
+	Lends bool
 	// Formats says that it prints its arguments as package fmt does, addresses included.
 	Formats bool
 	// Once says that it returns a function which calls its argument once, and Remembers that it is such a function.
@@ -130,7 +138,7 @@ const ModelsPath = "models"
 
 // Followed reports whether a standard package is read from source, where EffectOf says nothing.
 func Followed(path string) bool {
-	return slices.Contains([]string{"cmp", "slices", "maps", "container/list", "container/heap", "container/ring"}, path)
+	return slices.Contains([]string{"cmp", "slices", "maps", "container/list", "container/heap", "container/ring", "encoding/binary"}, path)
 }
 
 // A rule gives an effect to the functions of some packages whose names match some patterns.
@@ -200,6 +208,15 @@ func IsParallel(fn *types.Func) bool { return fn != nil && fn.FullName() == "(*t
 func OnlyReads(fn *types.Func) bool {
 	prefixes := []string{"Write", "Encode", "Execute", "Marshal", "New", "With", "Store", "Load", "Put", "Serve", "Handle", "ExecContext", "Query", "Post"}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(fn.Name(), prefix) })
+}
+
+// Constructs reports whether a function of the standard library that returns one pointer is, by its name, one that never returns nil.
+func Constructs(fn *types.Func) bool {
+	if fn.Pkg().Path() == "flag" {
+		return fn.Name() != "Lookup"
+	}
+	prefixes := []string{"New", "Must", "With", "Default", "AfterFunc", "FixedZone"}
+	return fn.FullName() != "os.NewFile" && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(fn.Name(), prefix) })
 }
 
 // SetsFlags reports whether fn may write the variable of any flag.

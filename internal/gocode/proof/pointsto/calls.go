@@ -190,7 +190,7 @@ func (a *Analysis) target(call *invocation, fn *ssa.Function, method *types.Func
 	}
 	t.Role = library.RoleOf(t.Object)
 	t.Effect, _ = library.EffectOf(t.Object)
-	if t.Effect.OnText && in.frame.Root.Kind < Body {
+	if (t.Effect.OnText || t.Effect.Lends) && in.frame.Root.Kind < Body {
 		t.Effect = library.Effect{}
 	}
 	if t.Effect.Model != "" {

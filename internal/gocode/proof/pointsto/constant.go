@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -42,6 +43,9 @@ func (a *Analysis) cellNeverNil(c *Cell) bool {
 			return true
 		}
 	}
+	if field := c.Path[strings.LastIndex(c.Path, ".")+1:]; o.Escaped && (field == "" || token.IsExported(field)) { // a decoder may clear it
+		return false
+	}
 	initialised := false
 	for _, w := range a.Writers(o) {
 		if w.Cell != c {
@@ -73,7 +77,7 @@ func initialises(w Access, store *ssa.Store) bool {
 }
 
 // ValueNeverNil reports whether one leaf of a frame's value cannot be nil. What the testing
-// package passes to a test, and the one result of a function of the standard library, is taken not to be.
+// package passes to a test, and the one result of a constructor of the standard library, is taken not to be.
 func (a *Analysis) ValueNeverNil(f *Frame, v ssa.Value, leaf int) bool {
 	if a.asking[v] {
 		return false
@@ -104,7 +108,8 @@ func (a *Analysis) ValueNeverNil(f *Frame, v ssa.Value, leaf int) bool {
 			named, ok := pointer.Elem().(*types.Named)
 			return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "testing"
 		}
-		direct := f.Site != nil && !f.Shared && f.Site.Common().StaticCallee() == f.Fn
+		direct := f.Site != nil && !f.Shared && !f.Site.Common().IsInvoke() && f.Parent.calls[f.Site] != nil &&
+			slices.ContainsFunc(f.Parent.calls[f.Site].Targets, func(t *Target) bool { return t.Frame == f && t.Fn == f.Fn })
 		return direct && a.ValueNeverNil(f.Parent, f.Site.Common().Args[slices.Index(f.Fn.Params, v)], leaf)
 	case *ssa.Call:
 		return f.calls[v] != nil && v.Call.Signature().Results().Len() == 1 && all(f.calls[v].Targets, func(t *Target) bool { return a.resultNeverNil(t, leaf) })
@@ -118,7 +123,7 @@ func (a *Analysis) resultNeverNil(t *Target, leaf int) bool {
 	}
 	if t.Frame == nil {
 		return t.Fn != nil && t.Object != nil && Is[*types.Pointer](t.Fn.Signature.Results().At(0).Type()) &&
-			a.Program.Standard(t.Object.Pkg()) && t.Object.Pkg().Path() != "sync/atomic"
+			a.Program.Standard(t.Object.Pkg()) && library.Constructs(t.Object)
 	}
 	return all(t.Frame.Fn.Blocks, func(block *ssa.BasicBlock) bool {
 		exit, returns := block.Instrs[len(block.Instrs)-1].(*ssa.Return)

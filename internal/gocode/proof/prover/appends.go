@@ -275,13 +275,15 @@ type deposit struct {
 	value *flow.Term
 	// old is what the place held before.
 	old *flow.Term
+	// class is that of the place, or nil.
+	class *flow.Variable
 }
 
 // studyHolders sets stored and duplicated. A place that is given a part of what it held, or
 // more than that, still has its array to itself.
 func (f *family) studyHolders() {
 	var moves []deposit
-	for _, d := range slices.Concat(f.deposits(), f.boxedDeposits()) {
+	for _, d := range slices.Concat(f.withoutSwaps(f.deposits()), f.boxedDeposits()) {
 		foreign := false
 		renewed := true
 		f.origins(d.value, func(t *flow.Term) bool {
@@ -328,10 +330,11 @@ func (f *family) deposits() (deposits []deposit) {
 		switch {
 		case movesLiteral(use.At.Instr): // whose elements are deposits
 		case value.Op == flow.Update && f.refers(value.Args[2]):
-			deposits = append(deposits, deposit{use.Point, value.Args[2], f.Make(flow.Select, value.Args[2].Shape, nil, value.Args[0], value.Args[1])})
+			old := f.Make(flow.Select, value.Args[2].Shape, nil, value.Args[0], value.Args[1])
+			deposits = append(deposits, deposit{use.Point, value.Args[2], old, f.Class(use.Cells)})
 		case !f.refers(value):
 		case use.Cells[0].Many || f.unresolved[f.Class(use.Cells)]:
-			deposits = append(deposits, deposit{use.Point, value, f.Content(f.MemoryAt(use.Point), address, 0, leaf)})
+			deposits = append(deposits, deposit{use.Point, value, f.Content(f.MemoryAt(use.Point), address, 0, leaf), f.Class(use.Cells)})
 		}
 	}
 	return deposits

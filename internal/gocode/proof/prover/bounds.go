@@ -16,9 +16,6 @@ func (c *control) neverFails(check *flow.Term) bool {
 	if value, known := fails.Bool(); known {
 		return !value
 	}
-	if fails.Op == flow.IsNil && c.neverNil(fails.Args[0]) {
-		return true
-	}
 	wanted := withFact(nil, fails, false, nil)
 	facts := c.passedAt(check.Home)
 	for f := facts; f != nil; f = f.next {
@@ -27,7 +24,12 @@ func (c *control) neverFails(check *flow.Term) bool {
 		}
 	}
 	b := c.newBounds()
+	if fails.Aux == token.LAND && fails.Args[0].Op == flow.Outside { // a count
+		fails = fails.Args[0]
+	}
 	switch {
+	case fails.Op == flow.IsNil:
+		return c.isSet(fails.Args[0], facts, maxJoins)
 	case fails.Op == flow.Outside:
 		return b.atMost(nil, fails.Args[0], 0, facts) && b.atMost(fails.Args[0], fails.Args[1], -1, facts)
 	case fails.Aux == token.LAND: // a mutex

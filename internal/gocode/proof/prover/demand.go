@@ -108,7 +108,7 @@ func (d *demand) needParts(t *flow.Term, above []types.Type) bool {
 		for _, part := range slices.Concat(d.codeOf(t), d.captures(t)) {
 			d.need(part, above)
 		}
-	case isJoinOrPinned || t.Op == flow.Load || t.Op == flow.Deep || (t.Op == flow.Len || t.Op == flow.IsNil) && d.Target(t.Args[0]) != nil:
+	case isJoinOrPinned || t.Op == flow.Load || t.Op == flow.Deep || (t.Op == flow.Len || t.Op == flow.IsNil) && d.Target(t.Args[0]) != nil && t.Args[0].Op != flow.Select:
 		d.gaps = append(d.gaps, gap{kind: aValue, term: t})
 	default:
 		for _, arg := range t.Args {
@@ -151,13 +151,17 @@ func (d *demand) needContent(t *flow.Term, above []types.Type) {
 	}
 	leaves := d.Target(t)
 	switch {
-	case t.Op == flow.Box || t.Op == flow.Closure || t.Op == flow.Record:
+	case t.Op == flow.Box || t.Op == flow.Closure || t.Op == flow.Record || t.Op == flow.Field && leaves == nil:
 		for _, arg := range t.Args {
 			d.need(arg, above)
 		}
 	case leaves == nil && d.of(t)&exact != 0 && d.partsOf(t) != nil:
 		for _, part := range d.partsOf(t) {
 			d.need(part, above)
+		}
+	case t.Op == flow.Update && d.seeds[t] == 0 && !slices.ContainsFunc(t.Args, func(arg *flow.Term) bool { return d.of(arg) == 0 }):
+		for _, arg := range t.Args { // it is a store that is still to come
+			d.need(arg, above)
 		}
 	case leaves == nil || len(above) == maxDepth || slices.Contains(above, t.Type):
 		d.needAll(t)
@@ -322,6 +326,8 @@ func (d *demand) isAmbiguous(a, b reference, shared []*pointsto.Cell) bool {
 	}
 	switch {
 	case common&exact != 0, common != 0 && !areSlices, d.holderOf(a.term) == d.holderOf(b.term):
+		return false
+	case d.isNewTo(a, b), d.isNewTo(b, a), d.haveOwnRows(a, b):
 		return false
 	case a.holder || b.holder:
 		return true

@@ -61,6 +61,7 @@ func (k *knowledge) infer() {
 		k.forget()
 		for i := 0; i < len(k.order); i++ {
 			news = k.invert(k.order[i]) || news
+			news = k.seedCompanions(k.order[i]) || news
 		}
 		for f := k.facts; f != nil; f = f.next {
 			news = k.useFact(f) || news

@@ -335,9 +335,9 @@ func (k *knowledge) fromArgs(t *flow.Term, input func(*flow.Term) certainty) cer
 	return c
 }
 
-// shows reports whether a view has a version of memory, and sees all that is in it.
+// shows reports whether a view has a version of memory, as far as it can get at that, and sees all that is in it.
 func (k *knowledge) shows(v view, version *flow.Term) bool {
-	return v.memory(version.Var) == version && !slices.ContainsFunc(version.Var.Cells, func(c *pointsto.Cell) bool { return k.isBlind(c.Holds.Cells(), c.Type) })
+	return onlyAdds(version, v.memory(version.Var)) && !slices.ContainsFunc(version.Var.Cells, func(c *pointsto.Cell) bool { return k.isBlind(c.Holds.Cells(), c.Type) })
 }
 
 func (k *knowledge) loaded(t *flow.Term, input func(*flow.Term) certainty) certainty {
@@ -352,7 +352,12 @@ func (k *knowledge) loaded(t *flow.Term, input func(*flow.Term) certainty) certa
 	if address.Op == flow.Beyond || address.Op == flow.Field && address.Args[0].Op == flow.Beyond {
 		where &= exact // no view has what lies past the length
 	}
-	c := k.viewsIn(where, func(v view) bool {
+	shown := where
+	if array := withoutFields(address); array.Op == flow.Fresh && isArrayPointer(array) { // as that of a slice literal is
+		of := pointsto.Pointee(array.Type).Underlying().(*types.Array)
+		shown |= input(k.Make(flow.Whole, flow.Shape{Type: types.NewSlice(of.Elem())}, of.Len(), array))
+	}
+	c := k.viewsIn(shown, func(v view) bool {
 		version := v.memory(memory.Var)
 		return version != nil && !k.isBlind(t.Cells, t.Type) && k.Make(flow.Load, t.Shape, nil, version, address) == t
 	})
@@ -360,6 +365,10 @@ func (k *knowledge) loaded(t *flow.Term, input func(*flow.Term) certainty) certa
 		c |= input(memory) & exact
 	}
 	return c
+}
+
+func isArrayPointer(t *flow.Term) bool {
+	return flow.Is[*types.Pointer](t) && pointsto.Is[*types.Array](pointsto.Pointee(t.Type))
 }
 
 func (k *knowledge) fromJoin(t *flow.Term, input func(*flow.Term) certainty, everyRound bool) certainty {

@@ -27,6 +27,7 @@ type unordered struct {
 	// excused are the conditions that look at a total, but only to update it.
 	excused map[*flow.Term]bool
 	bags    []*flow.Term
+	entries *entries
 }
 
 // orderMatters reports whether the order of a range over a map can change the outcome.
@@ -53,7 +54,10 @@ func (u *unit) orderMatters(m *flow.MapLoop) bool {
 }
 
 func (u *unit) newUnordered(loop *flow.Loop, counter *flow.Term, isElement func(*flow.Term) bool) *unordered {
-	return &unordered{unit: u, loop: loop, counter: counter, isElement: isElement, clean: map[*flow.Term]bool{}, excused: map[*flow.Term]bool{}}
+	return &unordered{
+		unit: u, loop: loop, counter: counter, isElement: isElement, clean: map[*flow.Term]bool{}, excused: map[*flow.Term]bool{},
+		entries: u.newEntries(),
+	}
 }
 
 func (o *unordered) inside(t *flow.Term) bool { return o.loop.Contains(t.Home.Block) }
@@ -81,6 +85,9 @@ func (o *unordered) isClean(t *flow.Term) bool {
 			return t.IsMemory() && o.onlyFills(t)
 		case (t.Op == flow.Select || t.Op == flow.Has) && t.Args[1] == o.key && o.isTotal(t.Args[0]):
 			return o.onlyAtKey(t.Args[0])
+		case t.Op == flow.Load && t.Incoming == nil && t.Args[0].Var != nil && o.isPrivate(t.Args[1]) && o.writesPrivately(t.Args[0].Var):
+			seen[t] = true
+			return visit(t.Args[1]) // what the round has stored there is for totalCommutes
 		}
 		seen[t] = true
 		if t.Incoming != nil && slices.ContainsFunc(o.choosersOf(t), func(b *flow.Block) bool { return !visit(b.Cond) }) {
@@ -126,18 +133,6 @@ func (o *unordered) onlyAtKey(column *flow.Term) bool {
 	})
 }
 
-// onlyFills reports whether the loop writes only the memory that it makes.
-func (o *unordered) onlyFills(memory *flow.Term) bool {
-	return o.updates(memory, func(t *flow.Term) (*flow.Term, bool) {
-		if t.Op != flow.Store {
-			return nil, false
-		}
-		return t.Args[0], !o.hasOrigin(t.Args[1], func(origin *flow.Term) bool {
-			return origin.Op != flow.Const && (!o.inside(origin) || isOpaque(origin) || o.isTotal(origin))
-		})
-	})
-}
-
 // An update is a kind of change to a total. Those of one kind commute.
 type update struct {
 	op    flow.Op
@@ -147,7 +142,7 @@ type update struct {
 
 // totalCommutes reports whether a total ends up the same in any order, or as the same bag.
 func (o *unordered) totalCommutes(total *flow.Term) bool {
-	if total.IsMemory() && o.onlyFills(total) {
+	if o.followsFromEntries(total) {
 		return true
 	}
 	if o.fillsInTurn(total) {
@@ -311,6 +306,9 @@ func (o *unordered) classifyStore(t *flow.Term) (kind update, earlier *flow.Term
 		return kind, earlier, o.isClean(value)
 	case !o.inside(value):
 		return update{op: t.Op, value: value}, earlier, true
+	case t.Op == flow.Store && (value.Op == flow.Update || value.Op == flow.Insert || value.Op == flow.Remove):
+		atKey := value.Args[1] == o.key && value.Args[0] == o.Make(flow.Load, value.Shape, nil, earlier, place)
+		return kind, earlier, atKey && o.allClean(value.Args[1:])
 	case value.Op != flow.Binary || value.Aux != token.ADD && value.Aux != token.SUB || !value.IsInteger():
 		return kind, nil, false
 	}
@@ -340,7 +338,7 @@ func (o *unordered) commutes(seen map[*flow.Term]bool) bool {
 			return false
 		}
 		for _, use := range o.relevant.uses[t] {
-			if !o.loop.Contains(use.at.Block) && (!o.isFinal(t) || early && !normal.Succs[1].Dominates(use.at.Block)) {
+			if !o.loop.Contains(use.at.Block) && (!o.isFinal(t) || early && !normal.Succs[1].Dominates(use.at.Block)) && !o.onlySaysFound(t, use) {
 				return false
 			}
 		}
@@ -351,6 +349,31 @@ func (o *unordered) commutes(seen map[*flow.Term]bool) bool {
 		}
 	}
 	return !slices.ContainsFunc(o.bags, func(bag *flow.Term) bool { return !o.onlyUsedAsBag(bag, seen) })
+}
+
+// onlySaysFound reports whether t is an index that leaves the loop only to be told from a negative number, as in slices.Contains.
+func (o *unordered) onlySaysFound(t *flow.Term, use usage) bool {
+	if base, _ := linear(t); base != o.counter || use.by == nil || use.by.Op != flow.Phi || !o.newBounds().atMost(nil, t, 0, o.factsAt(use.at.Block)) {
+		return false
+	}
+	index := use.by
+	return !slices.ContainsFunc(o.relevant.uses[index], func(use usage) bool {
+		test := use.by
+		if test == nil || test.Op != flow.Binary {
+			return true
+		}
+		left, isLeft := test.Args[0].Int()
+		right, isRight := test.Args[1].Int()
+		switch test.Aux {
+		case token.EQL:
+			return (!isLeft || left >= 0) && (!isRight || right >= 0)
+		case token.LSS:
+			return (!isLeft || left >= 0) && (!isRight || right > 0)
+		case token.LEQ:
+			return (!isLeft || left > 0) && (!isRight || right >= 0)
+		}
+		return true
+	})
 }
 
 // checksRank reports whether a sink checks that a rank is in range.
@@ -418,78 +441,4 @@ func (o *unordered) sameWay(a, b *flow.Block) bool {
 	return !slices.ContainsFunc(o.relevant.terms, func(t *flow.Term) bool {
 		return t.Incoming != nil && t.Home.Block == join && t.Incoming[i] != t.Incoming[j]
 	})
-}
-
-// onlyUsedAsBag reports whether nothing depends on the order of the elements in t.
-func (u *unit) onlyUsedAsBag(t *flow.Term, seen map[*flow.Term]bool) bool {
-	if seen[t] {
-		return true
-	}
-	seen[t] = true
-	return !slices.ContainsFunc(u.relevant.uses[t], func(use usage) bool { return !u.usesAsBag(use.by, t, seen) })
-}
-
-func (u *unit) usesAsBag(by, bag *flow.Term, seen map[*flow.Term]bool) bool {
-	switch {
-	case by == nil:
-		return false
-	case by.Incoming != nil:
-		return u.onlyUsedAsBag(by, seen)
-	}
-	switch by.Op {
-	case flow.Concat, flow.All, flow.Deep, flow.Record, flow.With:
-		return u.onlyUsedAsBag(by, seen)
-	case flow.Box, flow.Update: // a set or a clause on its way into a list
-		if by.Op == flow.Update && by.Args[0] == bag && u.filledInTurn[bag] == by {
-			return true
-		}
-		return !bag.Many && (by.Op == flow.Box || by.Args[2] == bag) && u.onlyUsedAsBag(by, seen)
-	case flow.Sink:
-		return by.Aux == flow.Clauses
-	case flow.Sorted:
-		sort := by.Aux.(*flow.Sort)
-		if sort.Total && sort.Difference != nil {
-			u.differences = append(u.differences, *sort.Difference)
-		}
-		return sort.Total
-	case flow.Call:
-		sort := by.Aux.(*flow.Summary).Sort
-		return sort != nil && sort.Total
-	case flow.Select:
-		return by.Args[0] == bag && u.goesThrough(by, seen)
-	}
-	return false
-}
-
-// goesThrough reports whether an element of a bag is picked by a loop over all of it, that commutes.
-func (u *unit) goesThrough(element *flow.Term, seen map[*flow.Term]bool) bool {
-	index := element.Args[1]
-	counter, offset := linear(index)
-	if counter == nil || !counter.Home.Block.IsHeader() || counter.Incoming == nil {
-		return false
-	}
-	loop := counter.Home.Block.Loop
-	for i, value := range counter.Incoming {
-		base, n := linear(value)
-		if fromStart := base == nil && n+offset == 0; loop.Contains(loop.Header.Preds[i]) == fromStart || !fromStart && (base != counter || n != 1) {
-			return false
-		}
-	}
-	bags := func(t *flow.Term) bool {
-		return t.Op == flow.Select && t.Args[1] == index && seen[t.Args[0]] || t == element
-	}
-	o := u.newUnordered(loop, counter, func(t *flow.Term) bool {
-		return bags(t) || t.Op == flow.Select && t.Args[1] == index && sameSlice(t.Args[0], element.Args[0])
-	})
-	normal, _, _ := o.exits()
-	return normal != nil && normal.Cond.Args[0] == index && isLengthOf(normal.Cond.Args[1], element.Args[0]) && o.commutes(seen)
-}
-
-// sameSlice reports whether two columns are leaves of the elements of one slice.
-func sameSlice(a, b *flow.Term) bool {
-	return a.Op == flow.Load && b.Op == flow.Load && flow.Root(a.Args[1]) == flow.Root(b.Args[1])
-}
-
-func isLengthOf(length, column *flow.Term) bool {
-	return length.Op == flow.Len && column.Op == flow.Load && flow.Root(column.Args[1]) == length.Args[0]
 }

@@ -18,9 +18,18 @@ const (
 func (b *bounds) exactly(t *flow.Term, facts *fact) (base *flow.Term, offset int64) {
 	base, offset = linear(t)
 	if base == nil || offset == 0 || b.isModest(t) || b.hasRoom(base, offset, facts) || b.hasRoom(t, -offset, facts) {
-		return base, offset
+		return b.asStored(base, offset, facts)
 	}
 	return t, 0
+}
+
+// asStored replaces the length of a record by that of the slice which has just been stored there.
+func (b *bounds) asStored(base *flow.Term, offset int64, facts *fact) (*flow.Term, int64) {
+	if base == nil || base.Op != flow.Len || !isSlice(base.Args[0]) || b.JustStored(base.Args[0]) == nil {
+		return base, offset
+	}
+	base, more := b.exactly(b.Len(b.JustStored(base.Args[0])), facts)
+	return base, offset + more
 }
 
 // hasRoom reports whether a fact keeps t so far from the end of its range that offset can be added.

@@ -38,7 +38,7 @@ func (m *marking) has(t *flow.Term) bool {
 }
 
 func (m *marking) use(t *flow.Term, u usage) {
-	if t.Op == flow.Const {
+	if t.Op == flow.Const || t.Aux == flow.Moment {
 		return
 	}
 	if !m.has(t) {

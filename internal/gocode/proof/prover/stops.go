@@ -41,7 +41,7 @@ func (t *threadProof) proveStops() (results []report.Stop) {
 		fresh, known := u.Settle(stop.Fresh).Bool()
 		s.fresh = fresh
 		s.mayBeFresh = fresh || !known
-		s.result = report.Stop{Stack: t.stackOf(stop.Occurrence), Loop: stop.Enters != nil, AfterPanic: isAfterPanic(stop.In)}
+		s.result = report.Stop{Stack: t.stackOf(stop.Occurrence), Loop: stop.Enters != nil, AfterPanic: stop.In.FollowsPanic()}
 		if i := slices.Index(u.Events.Rounds, stop.Enters); i >= 0 {
 			s.result.Restart = t.proveRestart(stop.Enters, live[len(u.Events.Stops)+i])
 		}

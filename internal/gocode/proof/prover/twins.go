@@ -48,10 +48,6 @@ func realStack(o flow.Occurrence) string {
 	return key.String()
 }
 
-func isAfterPanic(in *flow.Activation) bool {
-	return in != nil && (in.AfterPanic || isAfterPanic(in.Parent))
-}
-
 func (u *unit) clausesDiffer(a, b *flow.Stop) bool {
 	if a.Clauses == nil || b.Clauses == nil {
 		return false

@@ -62,6 +62,7 @@ func (p *prover) unit(f *pointsto.Frame, isBody bool) *unit {
 	p.units[f] = nil
 	config := flow.Config{
 		Sets: p.sets, Top: f, IsBody: isBody, Summarise: p.summarise, Drained: p.drained,
+		IsRecord: func(c *pointsto.Cell) bool { return p.background[c] || p.threadsWriting[c] != nil }, Background: p.background,
 		Volatile: p.volatileIn(f), Aliased: map[*pointsto.Object]bool{}, SeesCapacity: map[flow.Place]bool{},
 	}
 	if isBody {

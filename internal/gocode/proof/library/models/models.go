@@ -143,9 +143,9 @@ func Fprint(w Writer, args ...any) (int, error) { return WriteString(w, sprint(a
 // WriteString stands for io.WriteString.
 func WriteString(w Writer, text string) (int, error) { return w.Write([]byte(text)) }
 
-type hash struct{ sum uint64 }
+type hash struct{ start, sum uint64 }
 
-func (h *hash) Reset()              { h.sum = 0 }
+func (h *hash) Reset()              { h.sum = h.start }
 func (h *hash) Sum32() uint32       { return uint32(h.sum) }
 func (h *hash) Sum64() uint64       { return h.sum }
 func (h *hash) Sum(b []byte) []byte { return append(b, sprint(h.sum)...) }
@@ -157,3 +157,6 @@ func (h *hash) Write(b []byte) (int, error) {
 
 // NewHash stands for the constructors of package fnv.
 func NewHash() Writer { return &hash{} }
+
+// NewSHA256 stands for sha256.New.
+func NewSHA256() Writer { return &hash{256, 256} }

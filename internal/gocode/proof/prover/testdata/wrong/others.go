@@ -90,7 +90,7 @@ func notInlined(p *bp.Program) {
 		bad(t, hits == 2)
 	})
 	// The proof does not see that the order cannot matter here, but it must say so and not give up.
-	p.Add("a deep copy in each round", func(t *bp.Thread) {
+	p.Add("right: a deep copy in each round", func(t *bp.Thread) {
 		for lists := map[string][]int{"a": {1}}; ; {
 			next := map[string][]int{}
 			for name, list := range lists {
