@@ -123,3 +123,34 @@ func (r *register) shift() {
 func object(p *bp.Program) {
 	p.Add("object", func(t *bp.Thread) { (&register{t: t}).shift() })
 }
+
+func unnamed(p *bp.Program) {
+	p.Add("range over a string", func(t *bp.Thread) {
+		for range "aaa" {
+			t.Label() // want `^the position of the range loop`
+			t.Sync(bp.Request("tick"))
+		}
+	})
+	p.Add("variable of a type switch", func(t *bp.Thread) {
+		switch e := t.Sync(bp.WaitFor(1, 2, "x")).(type) {
+		case int:
+			t.Label() // want `^e \(which changes`
+			t.Sync(bp.Request("tick"))
+			t.Sync(bp.Request(e))
+		}
+	})
+}
+
+func tallied(p *bp.Program) {
+	p.Add("a counter among the state", func(t *bp.Thread) {
+		lamps := make([]struct{ on, switched int }, 2)
+		for {
+			t.Label() // want `^lamps .*; move what is added to at fixes.go:\d+ out of lamps`
+			i := t.Sync(bp.WaitFor(0, 1)).(int)
+			lamps[i].switched++
+			if lamps[i].on = 1 - lamps[i].on; lamps[0].on == 1 {
+				t.MarkHot()
+			}
+		}
+	})
+}

@@ -72,7 +72,12 @@ func (p *prover) fewest(o obligation, spots []*spot) (names []*name, enough bool
 			names = without
 		}
 	}
-	return wholes(names), left == 0
+	return slices.DeleteFunc(wholes(names), (*name).isInItsLabel), left == 0
+}
+
+// isInItsLabel reports whether a name is needed only to be seen together with others, in a call that has it already.
+func (n *name) isInItsLabel() bool {
+	return n.label != nil && slices.ContainsFunc(n.label.Args, func(arg ast.Expr) bool { return types.ExprString(arg) == n.text })
 }
 
 // capacityOf returns the names for a slice's capacity, and for all that lies within it.
@@ -133,13 +138,20 @@ func (p *prover) explain(o obligation, names []*name, enough bool) explanation {
 		if n.counts != nil {
 			add("the position of the range loop at "+p.short(n.counts.Pos()), token.NoPos, n.counts.Pos())
 		} else {
-			add(n.text, p.changeOf(o, n), n.variable.Pos())
+			add(strings.TrimPrefix(n.text, "&"), p.changeOf(o, n), n.variable.Pos())
+		}
+		if tally := o.tallyIn(n); tally != nil {
+			e.advice = fmt.Sprintf("move what is added to at %s out of %s, as it decides nothing and would keep states from repeating, and then label %[2]s",
+				p.short(p.where(tally.At)), n.text)
 		}
 	}
 	if !enough {
-		k := o.knowledge()
-		for _, g := range o.gaps(names)[:1] {
-			text, pos, advice := p.describeGap(k, g)
+		gaps := o.gaps(names)
+		if gaps == nil {
+			gaps = o.gaps(nil)
+		}
+		for _, g := range gaps[:1] {
+			text, pos, advice := p.describeGap(o, g)
 			add(text, token.NoPos, pos)
 			e.advice = advice
 		}
@@ -157,15 +169,19 @@ func list(parts []string) string {
 }
 
 // describeGap is for one that no variable in scope closes.
-func (p *prover) describeGap(k *knowledge, g gap) (text string, pos token.Pos, advice string) {
+func (p *prover) describeGap(o obligation, g gap) (text string, pos token.Pos, advice string) {
 	pos = p.madeAt(g.term)
 	switch g.kind {
 	case aCapacity:
-		return "the capacity of the slice from " + p.short(pos), pos, "copy it with slices.Clone before an append, and do not slice it past its length"
+		return "the capacity of " + p.referenceName(o, g.term, "slice"), pos, "copy it with slices.Clone before an append, and do not slice it past its length"
 	case aSharing:
-		text = fmt.Sprintf("whether the references from %s and %s are to the same memory", p.short(pos), p.short(p.madeAt(g.other)))
-		return text, pos, "give each its own copy, as with slices.Clone, or keep an index in place of one of them"
+		first, second := p.referenceName(o, g.term, "reference"), p.referenceName(o, g.other, "reference")
+		if first == second {
+			second = "another"
+		}
+		return "whether " + first + " shares memory with " + second, pos, "give each its own copy, as with slices.Clone, or keep an index in place of one of them"
 	}
+	k := o.knowledge()
 	k.infer()
 	suspects := k.suspects([]gap{g})
 	t := g.term
@@ -177,6 +193,9 @@ func (p *prover) describeGap(k *knowledge, g gap) (text string, pos token.Pos, a
 	}
 	pos = p.lastChange(t)
 	advice = "keep it in a variable that the label can name"
+	if loop := p.rangeOver(o, pos); loop != nil {
+		return "what the range loop at " + p.short(loop.Pos()) + " goes through", loop.Pos(), advice
+	}
 	switch {
 	case t.Op == flow.Event:
 		return "the event that the Sync at " + p.short(pos) + " returns", pos, advice
@@ -187,7 +206,58 @@ func (p *prover) describeGap(k *knowledge, g gap) (text string, pos token.Pos, a
 	case t.Op == flow.Load && len(t.Args[1].Cells) > 0 && variableOf(t.Args[1].Cells[0]) != "":
 		return variableOf(t.Args[1].Cells[0]) + " (which changes at " + p.short(pos) + ")", pos, advice
 	}
+	if holder, _ := p.holderName(o, g.term); holder != "" {
+		return "what " + holder + " refers to (which changes at " + p.short(pos) + ")", pos, advice
+	}
 	return "a value that changes at " + p.short(pos), pos, advice
+}
+
+// rangeOver returns the range loop around the stop whose operand has a position in it, or nil.
+func (p *prover) rangeOver(o obligation, pos token.Pos) *ast.RangeStmt {
+	if o.stop == nil {
+		return nil
+	}
+	for _, call := range p.chain(o.stop.Place()) {
+		for _, node := range p.path(call) {
+			if loop, ok := node.(*ast.RangeStmt); ok && loop.X.Pos() <= pos && pos < loop.X.End() && loop.Body.Pos() < call {
+				return loop
+			}
+		}
+	}
+	return nil
+}
+
+// referenceName says which slice or other reference a term is.
+func (p *prover) referenceName(o obligation, t *flow.Term, kind string) string {
+	from := " (from " + p.short(p.madeAt(t)) + ")"
+	switch holder, itself := p.holderName(o, t); {
+	case itself:
+		return holder + from
+	case holder != "":
+		return "a " + kind + " in " + holder + from
+	}
+	return "the " + kind + " from " + p.short(p.madeAt(t))
+}
+
+// holderName returns the variable at the stop that a term is or, failing that, is a part of. It may be "".
+func (p *prover) holderName(o obligation, t *flow.Term) (text string, itself bool) {
+	if o.stop == nil {
+		return "", false
+	}
+	for _, at := range slices.Backward(p.spotsAt(o.stop.Occurrence, o.stop.Point)) {
+		for _, n := range p.namesAt(o.unit, at) {
+			for _, leaf := range n.leaves {
+				if leaf == t && len(n.leaves) == 1 && !t.Many {
+					return n.text, true
+				}
+				isPart := func(c component) bool { return c.term == t }
+				if text == "" && (t.Op == flow.Binding && t.Args[0] == leaf || slices.ContainsFunc(o.componentsOf(leaf, o.MemoryAt(at.Point)), isPart)) {
+					text = n.text
+				}
+			}
+		}
+	}
+	return text, false
 }
 
 func (p *prover) madeAt(t *flow.Term) token.Pos {

@@ -1,10 +1,12 @@
 package prover
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/plait-go/plait/internal/gocode/proof/flow"
 	"github.com/plait-go/plait/internal/gocode/proof/report"
@@ -151,20 +153,41 @@ func (t *threadProof) proveLabel(s *stopProof, l label) (explain func(one, many 
 func (t *threadProof) missing(s *stopProof, o obligation) (e explanation, fix *report.Fix, at token.Pos) {
 	if names, enough := t.fewest(o, t.editableSpots(s.unit, s.Stop, s.given.calls)); enough && len(names) > 0 {
 		fix, at = t.fix(names)
-		return t.explain(o, names, true), fix, at
+		if e = t.explain(o, names, true); e.advice != "" { // it takes more than a label
+			fix = nil
+		}
+		return e, fix, at
 	}
 	spots := t.spotsAt(s.Occurrence, s.Point)
 	slices.Reverse(spots)
 	names, enough := t.fewest(o, spots)
 	e = t.explain(o, names, enough && len(names) > 0)
-	if e.advice == "" {
-		e.advice = "put " + pronoun(e.plural) + " into a Label just before that call, passing " + pronoun(e.plural) + " to the helper if need be"
-	}
 	at = t.where(s.Place())
+	if e.advice == "" {
+		e.advice = t.adviceOn(names)
+		if t.statementAt(names[0].pos) == nil {
+			at = names[0].pos
+		}
+	}
 	if len(s.given.calls) > 0 {
 		at = t.where(s.given.calls[len(s.given.calls)-1].Place())
 	}
 	return e, nil, t.callAt(at)
+}
+
+// adviceOn says where to label some names by hand.
+func (p *prover) adviceOn(names []*name) string {
+	var texts []string
+	for _, n := range names {
+		texts = append(texts, n.text)
+	}
+	at := names[0].pos
+	call := cmp.Or(p.threadAt(at), "t") + ".Label(" + strings.Join(texts, ", ") + ")"
+	oneSpot := !slices.ContainsFunc(names, func(n *name) bool { return n.spot != names[0].spot })
+	if oneSpot && p.statementAt(at) == nil {
+		return "give the call at " + p.short(at) + " a statement of its own, and write " + call + " before it"
+	}
+	return "write " + call + " just before that Sync, passing " + pronoun(len(names) > 1) + " to the helper if need be"
 }
 
 func pronoun(plural bool) string {

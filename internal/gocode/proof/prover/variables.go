@@ -128,6 +128,9 @@ func (u *unit) valueOf(v *types.Var, at *spot) (leaves []*flow.Term, t types.Typ
 				if in.Object() == v && !in.IsAddr {
 					consider(in.X, at.in.Points[in], false)
 				}
+				if in.Object() == v && latest.value == nil && isAsserted(in.X) { // the variable of a type switch has no DebugRef where it is set
+					consider(in.X, at.in.Points[in.X.(ssa.Instruction)], false)
+				}
 			}
 		}
 	}
@@ -141,6 +144,14 @@ func (u *unit) valueOf(v *types.Var, at *spot) (leaves []*flow.Term, t types.Typ
 		return leaves, t
 	}
 	return u.pointee(leaves[0], latest.value.Type(), at), pointsto.Pointee(latest.value.Type())
+}
+
+func isAsserted(v ssa.Value) bool {
+	if part, ok := v.(*ssa.Extract); ok {
+		v = part.Tuple
+	}
+	_, ok := v.(*ssa.TypeAssert)
+	return ok
 }
 
 func isAlloc(v ssa.Value) bool {
@@ -186,12 +197,9 @@ func (p *prover) countersAt(u *unit, at *spot) (names []*name) {
 	var counters []*flow.Term // innermost first
 	for _, block := range slices.Backward(at.in.Frame.Fn.DomPreorder()) {
 		for _, instruction := range block.Instrs {
-			phi, ok := instruction.(*ssa.Phi)
-			if !ok || phi.Comment != "rangeindex" && phi.Comment != "rangeint.iter" {
-				continue
-			}
-			if home := at.in.Points[phi].Block; home.Order >= 0 && home.Loop != nil && home.Loop.Contains(at.Block) && home.Dominates(at.Block) {
-				counters = append(counters, u.Settle(at.in.Values[phi][0]))
+			counter := counterOf(instruction, at.in)
+			if home := at.in.Points[instruction].Block; counter != nil && home.Order >= 0 && home.Loop != nil && home.Loop.Contains(at.Block) && home.Dominates(at.Block) {
+				counters = append(counters, u.Settle(counter))
 			}
 		}
 	}
@@ -213,9 +221,24 @@ func (p *prover) countersAt(u *unit, at *spot) (names []*name) {
 	return names
 }
 
+// counterOf returns the position of a range loop, if an instruction is the one that moves it on, and otherwise nil.
+func counterOf(instruction ssa.Instruction, in *flow.Activation) *flow.Term {
+	switch v := instruction.(type) {
+	case *ssa.Phi:
+		if v.Comment == "rangeindex" || v.Comment == "rangeint.iter" {
+			return in.Values[v][0]
+		}
+	case *ssa.Next:
+		if v.IsString {
+			return in.Values[v][0].Args[0] // whether there is more compares the position
+		}
+	}
+	return nil
+}
+
 func countsByIndex(t types.Type) bool {
 	if basic, ok := t.Underlying().(*types.Basic); ok {
-		return basic.Info()&types.IsInteger != 0
+		return basic.Info()&(types.IsInteger|types.IsString) != 0
 	}
 	return pointsto.Is[*types.Slice](t) || pointsto.Is[*types.Array](t) || pointsto.Is[*types.Pointer](t)
 }
