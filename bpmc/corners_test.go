@@ -130,3 +130,32 @@ func TestALogThatCannotBeFollowed(t *testing.T) {
 		t.Errorf("a b-thread's predicate panics: got %s", got)
 	}
 }
+
+func TestNeverDoingWhatNobodyRequestsIsVacuous(t *testing.T) {
+	p := program(always(bp.Request("tick", "stop")), always(bp.Block("stop")))
+	if got := verdicts(verify(t, p, bpmc.Options{LTL: formulas("[]!stop", "[]!stpo")})); got != "Verified; vacuous" {
+		t.Errorf("got %s", got)
+	}
+}
+
+// A bound keeps the symbolic engine out, so the explicit one must take turns by itself.
+func TestAutoFindsAShallowViolationWithinABound(t *testing.T) {
+	p := program(func(t *bp.Thread) {
+		for range 6 {
+			if t.Sync(bp.WaitFor(bp.All)) != 7 {
+				return
+			}
+		}
+		t.MarkBad("planted")
+	})
+	for i := range 8 {
+		p.Add("counter", func(t *bp.Thread) {
+			bp.Loop(t, 0, func(n int) (int, bool) { t.Sync(bp.Request(i)); return n + 1, true })
+		})
+	}
+	for strategy, want := range map[bpmc.Strategy]bpmc.Verdict{bpmc.Auto: bpmc.Violated, bpmc.DFS: bpmc.Incomplete} {
+		if res := verify(t, p, bpmc.Options{Strategy: strategy, Workers: 1, MaxStates: 20_000}); res.Verdict != want {
+			t.Errorf("strategy %d: got %v", strategy, res)
+		}
+	}
+}
