@@ -159,3 +159,18 @@ func TestAutoFindsAShallowViolationWithinABound(t *testing.T) {
 		}
 	}
 }
+
+// Both events wait. Only after steps of others is the later one let through first.
+func TestOvertakingAfterOthersHaveMoved(t *testing.T) {
+	p := program(func(t *bp.Thread) {
+		t.Sync(bp.WaitFor("open"), bp.Block("place", "cancel"))
+		t.Sync(bp.Request("opened"), bp.Block("place", "cancel"))
+		t.Sync(bp.WaitFor("cancel"), bp.Block("place"))
+		t.MarkBad("cancelled before it was placed")
+	})
+	res := verify(t, inWorld(p, bp.Environment(), requests("open"), requests("place", "cancel")), brief)
+	if res.Verdict != bpmc.Incomplete {
+		t.Fatalf("got %v", res)
+	}
+	mentions(t, res.Reason, "overtaken")
+}
