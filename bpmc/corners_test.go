@@ -160,7 +160,7 @@ func TestAutoFindsAShallowViolationWithinABound(t *testing.T) {
 	}
 }
 
-// Both events wait. Only after steps of others is the later one let through first.
+// Both events are sent before the opening or never. Only after that is the later one let through first.
 func TestOvertakingAfterOthersHaveMoved(t *testing.T) {
 	p := program(func(t *bp.Thread) {
 		t.Sync(bp.WaitFor("open"), bp.Block("place", "cancel"))
@@ -168,7 +168,12 @@ func TestOvertakingAfterOthersHaveMoved(t *testing.T) {
 		t.Sync(bp.WaitFor("cancel"), bp.Block("place"))
 		t.MarkBad("cancelled before it was placed")
 	})
-	res := verify(t, inWorld(p, bp.Environment(), requests("open"), requests("place", "cancel")), brief)
+	early := func(t *bp.Thread) {
+		if t.Sync(bp.Request("place"), bp.WaitFor("opened")) == "place" {
+			t.Sync(bp.Request("cancel"))
+		}
+	}
+	res := verify(t, inWorld(p, bp.Environment(), requests("open"), early), brief)
 	if res.Verdict != bpmc.Incomplete {
 		t.Fatalf("got %v", res)
 	}
