@@ -63,7 +63,7 @@ func (u *unit) comparator() *flow.Comparator {
 		return nil
 	}
 	for _, t := range c.relevant.terms {
-		if _, compares := c.pairs[t]; compares && t.Aux == token.SUB && !(isBounded(t.Args[0]) && isBounded(t.Args[1])) {
+		if _, compares := c.pairs[t]; compares && t.Aux == token.SUB && (!isBounded(t.Args[0]) || !isBounded(t.Args[1])) {
 			result.Difference = &t.At
 		}
 	}
