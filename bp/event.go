@@ -38,7 +38,7 @@ func WaitFor(eventsOrSets ...Event) Clause { return newClause(bthread.WaitFor, e
 func Block(eventsOrSets ...Event) Clause { return newClause(bthread.Block, eventsOrSets) }
 
 // Interrupt ends the b-thread at any of the events, or members of the sets,
-// whatever else it said. Its deferred calls run, and their marks are ignored.
+// whatever else it said. Its deferred calls run, and their marks and panics are ignored.
 func Interrupt(eventsOrSets ...Event) Clause {
 	return newClause(bthread.Interrupt, eventsOrSets)
 }
