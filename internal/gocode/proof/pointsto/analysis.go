@@ -255,7 +255,7 @@ func (a *Analysis) chooseFrame(fn *ssa.Function, parent *Frame, site ssa.CallIns
 	f := recursion(fn, parent, site)
 	root := parent.Root
 	key := sharedKey{fn, site}
-	if root.frames > maxRootFrames || len(a.frames) > maxFrames {
+	if root.frames > maxRootFrames || len(a.frames) > maxFrames || isNestedText(fn, parent) {
 		key.site = nil
 	}
 	switch {
@@ -270,6 +270,23 @@ func (a *Analysis) chooseFrame(fn *ssa.Function, parent *Frame, site ssa.CallIns
 	}
 	f.Shared = true
 	return f
+}
+
+// isNestedText reports whether fn is a method such as String that another of its kind has led to. Events
+// that hold events may print one another in any order, and a frame for each order would be too many.
+func isNestedText(fn *ssa.Function, parent *Frame) bool {
+	isText := func(fn *ssa.Function) bool {
+		return fn.Signature.Recv() != nil && slices.Contains([]string{"String", "GoString", "Error"}, fn.Name())
+	}
+	if !isText(fn) {
+		return false
+	}
+	for f := parent; f != nil && f.Root == parent.Root; f = f.Parent {
+		if isText(f.Fn) {
+			return true
+		}
+	}
+	return false
 }
 
 // recursion returns the frame above parent that a call of fn goes back to, or nil. A helper
