@@ -207,10 +207,19 @@ func (s *Schedule) isCheckedAlone(t *Thread) bool {
 // MayMeet reports whether a b-thread may run while another is checked, though they are in different programs.
 func (s *Schedule) MayMeet(running, checked *Thread) bool {
 	return !s.allAdders(running, func(one *Root) bool {
-		return s.allAdders(checked, func(other *Root) bool {
+		return !s.mayHandOver(one) && s.allAdders(checked, func(other *Root) bool {
 			together := s.isWithin(one, other) || s.isWithin(other, one)
 			return together || !s.isBackground(one) && (!s.isConcurrent(one) || !s.isConcurrent(other))
 		})
+	})
+}
+
+// mayHandOver reports whether a program that a root builds may be run by a goroutine or an effect, while the root goes on.
+func (s *Schedule) mayHandOver(builder *Root) bool {
+	sharesAll := builder.Frame.Fn.Synthetic == "package initializer"
+	return slices.ContainsFunc(s.roots, func(runner *Root) bool {
+		return runner.runs && s.isBackground(runner) && !s.isWithin(runner, builder) &&
+			(sharesAll || slices.ContainsFunc(s.ancestorsOf(runner), func(above *Root) bool { return s.isWithin(builder, above) && !s.isWithin(runner, above) }))
 	})
 }
 

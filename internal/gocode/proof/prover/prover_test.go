@@ -27,6 +27,9 @@ func TestEachBThreadIsProvedOnlyIfItIsRight(t *testing.T) {
 			}
 			right, messages := strings.HasPrefix(thread.Name, "right: "), messagesOf(thread)
 			counts[right]++
+			if strings.HasPrefix(thread.Name, "in any program: ") && !slices.ContainsFunc(thread.Findings, func(f report.Finding) bool { return f.With == nil }) {
+				t.Errorf("%s: its findings count only beside certain b-threads", thread.Name)
+			}
 			if right != (messages == nil) || slices.ContainsFunc(messages, isSurrender) {
 				t.Errorf("%s: got %q", thread.Name, messages)
 			}

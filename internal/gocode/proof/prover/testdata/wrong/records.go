@@ -1,6 +1,7 @@
 package wrong
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"log"
@@ -175,4 +176,19 @@ func hiddenPanics(p *bp.Program) {
 		defer func() { bad(t, recover() == 9) }()
 		slices.SortFunc([]int{1, 2}, func(_, _ int) int { panic(n) })
 	}))
+}
+
+func runByAnEffect(p *bp.Program) {
+	type start struct{}
+	done, inner := false, bp.New()
+	inner.Add("right: says that it is done", func(*bp.Thread) { done = true })
+	bp.Effect(p, func(start) []bp.Event { return []bp.Event{0} }, func(ctx context.Context, _ start, _ string) bp.Event {
+		_ = inner.Run(ctx, bp.RunOptions{})
+		return 0
+	})
+	p.Add("in any program: an effect runs another program, which writes", func(t *bp.Thread) {
+		t.Sync(bp.Request(start{}))
+		key(t)
+		bad(t, done)
+	})
 }
