@@ -11,7 +11,8 @@
 // program keeps in memory comes out as plain values.
 //
 // The graph has only the memory that the b-thread owns. Other memory is taken to be
-// constant, and the graph lists the reads and writes by which that may be false.
+// constant, and the graph lists the reads and writes by which that may be false. Only the
+// loads of a record that others write are kept apart, by their [Moment].
 //
 // It imports the proof's packages library and pointsto.
 package flow

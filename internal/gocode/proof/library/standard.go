@@ -102,8 +102,10 @@ var rules = []rule{
 
 	{"strings bytes", "Repeat", Effect{Kind: Pure, Repeats: true}},
 	{"strings", "NewReplacer", partial},
-	{"strings", "SplitSeq SplitAfterSeq", model("SplitSeq")},
-	{"strings", "FieldsSeq Lines", model("Lines")},
+	{"strings", "SplitSeq", model("SplitSeq")},
+	{"strings", "SplitAfterSeq", model("SplitAfterSeq")},
+	{"strings", "FieldsSeq", model("FieldsSeq")},
+	{"strings", "Lines", model("Lines")},
 	{"strings bytes", "*Seq Lines NewReader NewBuffer*", unknown},
 	{"strings", "Join", Effect{Kind: Pure, Safe: true, Lists: true}},
 	{"strings", "* Replacer.Replace Builder.String Builder.Len", pure},

@@ -147,7 +147,10 @@ func (s *sources) lines(fn *ssa.Function, site ssa.CallInstruction) (report.Line
 	if fn.Synthetic == "package initializer" && s.isUsers(site.Pos()) {
 		return s.span(site.Pos(), site.Pos()), true
 	}
-	if fn.Syntax() == nil || s.file(fn.Syntax().Pos()) == nil || s.file(fn.Syntax().Pos()).pkg.Path() == library.BP {
+	if fn.Syntax() == nil || s.file(fn.Syntax().Pos()) == nil {
+		return report.Lines{}, false
+	}
+	if path := s.file(fn.Syntax().Pos()).pkg.Path(); path == library.BP || path == library.ModelsPath {
 		return report.Lines{}, false
 	}
 	from, to := site.Pos(), site.Pos()

@@ -137,7 +137,7 @@ func (t *threadProof) fault(f flow.Fault) {
 	case flow.World:
 		t.add(report.Chance, f.At, f.What+" decides what "+who+" does; "+advice, nil)
 	case flow.Order:
-		t.add(report.Chance, f.At, f.What+" decides what "+who+" does; range over slices.Sorted(maps.Keys(m))", nil)
+		t.add(report.Chance, f.At, f.What+" decides what "+who+" does; range over slices.Sorted(maps.Keys("+t.mapAt(f.At)+"))", nil)
 	case flow.Overflow:
 		t.add(report.Chance, f.At, f.What+" decides what "+who+" does if this subtraction overflows; compare with cmp.Compare", nil)
 	case flow.Send:
@@ -150,6 +150,25 @@ func (t *threadProof) fault(f flow.Fault) {
 	default:
 		t.add(report.Unfollowed, f.At, "the proof cannot follow "+f.What+"; keep it out of "+who+", or say why it is harmless with //plait:assume", nil)
 	}
+}
+
+// mapAt returns what the source calls the map whose keys are gone through at a place.
+func (p *prover) mapAt(at flow.Place) string {
+	pos := p.where(at)
+	for _, node := range p.path(pos) {
+		if loop, ok := node.(*ast.RangeStmt); ok {
+			node = loop.X
+		} else if _, ok := node.(*ast.CallExpr); !ok {
+			continue
+		}
+		for inner := range ast.Preorder(node) {
+			if e, ok := inner.(ast.Expr); ok && p.file(pos).pkg.Info.Types[e].IsValue() && pointsto.Is[*types.Map](p.file(pos).pkg.Info.TypeOf(e)) {
+				return types.ExprString(e)
+			}
+		}
+		break
+	}
+	return "m"
 }
 
 // addOutput notes output that may not return. Where that goes is not known if nothing calls the function that is given it.

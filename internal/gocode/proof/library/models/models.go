@@ -13,17 +13,30 @@ func mix(uint64, []byte) uint64     { return 0 }
 func assign(_, _ any) bool          { return false }
 func permute(_ any, _, _ int)       {}
 
-func cut(_, _ string) (part, rest string, ok bool) { return "", "", false }
+func cut(_, _ string, _ int) (part string, ok bool) { return "", false }
 
 // remembered stands for the functions that sync.OnceValue returns.
 func remembered() {} //nolint:unused // the proof finds it by its name
 
-// SplitSeq stands for strings.SplitSeq and strings.SplitAfterSeq, whose iterators are used up.
+// SplitSeq stands for strings.SplitSeq, whose iterator goes on from the part at which it was left.
 func SplitSeq(s, separator string) func(yield func(string) bool) {
+	n := 0
+	return func(yield func(string) bool) {
+		for ; ; n++ {
+			if part, ok := cut(s, separator, n); !ok || !yield(part) {
+				return
+			}
+		}
+	}
+}
+
+// Lines stands for strings.Lines, whose iterator goes on from the next line.
+func Lines(s string) func(yield func(string) bool) {
+	n := 0
 	return func(yield func(string) bool) {
 		for {
-			part, rest, ok := cut(s, separator)
-			s = rest
+			part, ok := cut(s, sprint("lines"), n)
+			n++
 			if !ok || !yield(part) {
 				return
 			}
@@ -31,9 +44,14 @@ func SplitSeq(s, separator string) func(yield func(string) bool) {
 	}
 }
 
-// Lines stands for strings.Lines and strings.FieldsSeq.
-func Lines(s string) func(yield func(string) bool) {
-	return SplitSeq(s, sprint())
+// FieldsSeq stands for strings.FieldsSeq, whose iterator begins again.
+func FieldsSeq(s string) func(yield func(string) bool) {
+	return func(yield func(string) bool) { SplitSeq(s, sprint("fields"))(yield) }
+}
+
+// SplitAfterSeq stands for strings.SplitAfterSeq.
+func SplitAfterSeq(s, separator string) func(yield func(string) bool) {
+	return SplitSeq(s, sprint("after", separator))
 }
 
 // Swapper stands for reflect.Swapper.

@@ -69,6 +69,20 @@ func buffers(p *bp.Program) {
 			t.Sync(bp.Request(string(binary.BigEndian.AppendUint16(nil, n))))
 		}
 	})
+	p.Add("right: the parts of a text are counted", func(t *bp.Thread) {
+		i := 0
+		for part := range strings.SplitSeq("a,a,b", ",") {
+			t.Label(i)
+			t.Sync(bp.Request(part))
+			i++
+		}
+	})
+	p.Add("the parts of a text are not counted", func(t *bp.Thread) {
+		for part := range strings.SplitSeq("a,a,b", ",") {
+			t.Label(part)
+			t.Sync(bp.Request(part))
+		}
+	})
 	p.Add("right: a digest of one event", func(t *bp.Thread) {
 		for {
 			t.Label()
