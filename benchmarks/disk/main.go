@@ -44,7 +44,7 @@ func main() {
 }
 
 func search() (err error) {
-	opts := bpmc.Options{Workers: *workers, MaxMemory: *limit << 20}
+	opts := bpmc.Options{Strategy: bpmc.DFS, Workers: *workers, MaxMemory: *limit << 20}
 	if *parent != "" {
 		store, openErr := disk.Open(*parent)
 		if openErr != nil {

@@ -92,7 +92,7 @@ func compare(size, limit int, parent string) error {
 // measure gives each worker a partition. Two also get 32, to show what many would move.
 func measure(c *cluster.Cluster, workers int) error {
 	ctx := context.Background()
-	local, err := bpmc.Verify(ctx, c.Checks["table"].Program, bpmc.Options{Workers: workers})
+	local, err := bpmc.Verify(ctx, c.Checks["table"].Program, bpmc.Options{Strategy: bpmc.DFS, Workers: workers})
 	if err != nil {
 		return err
 	}
