@@ -77,10 +77,10 @@ func peelings(t *Term) (count int) {
 // Followed back round a loop, it would be that of another element, and of yet another, with nothing gained.
 func pickedAt(t *Term, home Point) bool {
 	for t.Home == home && len(t.Args) > 0 {
-		switch {
-		case t.Op == Pick, t.Op == Select:
+		switch t.Op {
+		case Pick, Select:
 			return true
-		case t.Op == Load:
+		case Load:
 			t = t.Args[1]
 		default:
 			t = t.Args[0]

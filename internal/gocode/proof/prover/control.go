@@ -217,12 +217,16 @@ func (c *control) endersOf(l *flow.Loop) []*flow.Block {
 	return enders
 }
 
-// crashes reports whether a block leads straight to a panic that ends the b-thread.
+// crashes reports whether a block leads straight to a panic that ends the b-thread, with nothing on the
+// way that the checker sees. At a Sync, the b-thread might stay for ever.
 func crashes(b *flow.Block) bool {
-	for len(b.Succs) == 1 && b.Succs[0].Order > b.Order {
-		b = b.Succs[0]
+	isSeen := func(sink *flow.Term) bool { return sink.Aux != flow.Check && sink.Aux != flow.Crash }
+	for ; !slices.ContainsFunc(b.Sinks, isSeen); b = b.Succs[0] {
+		if len(b.Succs) != 1 || b.Succs[0].Order <= b.Order {
+			return len(b.Succs) == 0 && len(b.Sinks) > 0 && b.Sinks[len(b.Sinks)-1].Aux == flow.Crash
+		}
 	}
-	return len(b.Succs) == 0 && len(b.Sinks) > 0 && b.Sinks[len(b.Sinks)-1].Aux == flow.Crash
+	return false
 }
 
 // A fact is the value that a condition is sure to have in some block.

@@ -324,6 +324,7 @@ func (o *unordered) commutes(seen map[*flow.Term]bool) bool {
 	if !ok {
 		return false
 	}
+	midway := early || !o.IsBody // a total may also get out in a panic, which a caller recovers
 	for _, t := range o.relevant.terms {
 		if !o.inside(t) {
 			continue
@@ -338,7 +339,7 @@ func (o *unordered) commutes(seen map[*flow.Term]bool) bool {
 			return false
 		}
 		for _, use := range o.relevant.uses[t] {
-			if !o.loop.Contains(use.at.Block) && (!o.isFinal(t) || early && !normal.Succs[1].Dominates(use.at.Block)) && !o.onlySaysFound(t, use) {
+			if !o.loop.Contains(use.at.Block) && (!o.isFinal(t) || midway && !normal.Succs[1].Dominates(use.at.Block)) && !o.onlySaysFound(t, use) {
 				return false
 			}
 		}
