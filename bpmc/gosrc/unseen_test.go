@@ -71,7 +71,8 @@ func TestAPanicInAnInitialiserIsAFinding(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := check(t, program.Mains()[0], gosrc.Options{}); summary(r) != "panic" || !strings.Contains(r.String(), "nil map") {
+	r := check(t, program.Mains()[0], gosrc.Options{})
+	if summary(r) != "panic" || !strings.Contains(r.String(), "nil map") || !strings.Contains(r.Reason, "initialisation") {
 		t.Errorf("got %v", r)
 	}
 }
