@@ -117,14 +117,6 @@ func (x *engine) tupleOf(state []int32) tuple {
 	return t
 }
 
-func (x *engine) stateOf(t tuple) []int32 {
-	state := make([]int32, len(x.seats))
-	for c, s := range x.seats {
-		state[c] = x.local(c, t[s.level])
-	}
-	return state
-}
-
 func (x *engine) halts(component int, local int32) bool {
 	return local >= x.horizon || x.system.halts(component, local)
 }

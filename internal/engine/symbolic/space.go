@@ -83,13 +83,6 @@ func (a Set) Count() *big.Int { return a.space.count(a.node).big() }
 // Has reports whether a state is in a.
 func (a Set) Has(state []int32) bool { return a.space.has(a.node, a.space.tupleOf(state)) }
 
-// Any returns a state of a, which must not be empty.
-func (a Set) Any() []int32 {
-	t := make(tuple, len(a.space.levels))
-	a.space.pick(a.node, t, func(int) int { return 0 })
-	return a.space.stateOf(t)
-}
-
 // Only returns the set of one state.
 func (s *Space) Only(state []int32) Set { return s.set(s.only(s.tupleOf(state))) }
 
