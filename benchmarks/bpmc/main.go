@@ -7,10 +7,10 @@
 package main
 
 import (
-	"fmt"
 	"log"
 	"os"
-	"text/tabwriter"
+
+	"github.com/plait-go/plait/benchmarks/internal/suite"
 )
 
 func main() {
@@ -20,25 +20,14 @@ func main() {
 		child(names[1:])
 		return
 	}
-	if len(names) == 0 {
-		names = []string{"spin", "scale", "workers", "learning", "run"}
-	}
-	parts := map[string]func(*table){"spin": besideSpin, "scale": scale, "workers": workers, "learning": learning, "run": running}
-	for _, name := range names {
-		part := parts[name]
-		if part == nil {
-			log.Fatalf("no part is called %q: there are spin, scale, workers, learning and run", name)
-		}
-		t := &table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-		part(t)
-		check(t.Flush())
-		fmt.Println()
-	}
+	check(suite.Run(names,
+		suite.Part{Name: "spin", Measure: besideSpin},
+		suite.Part{Name: "scale", Measure: scale},
+		suite.Part{Name: "workers", Measure: workers},
+		suite.Part{Name: "learning", Measure: learning},
+		suite.Part{Name: "run", Measure: running},
+	))
 }
-
-type table struct{ *tabwriter.Writer }
-
-func (t *table) row(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
 
 func check(err error) {
 	if err != nil {

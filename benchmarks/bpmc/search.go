@@ -13,6 +13,7 @@ import (
 	"github.com/plait-go/plait/benchmarks/internal/family"
 	"github.com/plait-go/plait/benchmarks/internal/process"
 	"github.com/plait-go/plait/benchmarks/internal/spin"
+	"github.com/plait-go/plait/benchmarks/internal/suite"
 	"github.com/plait-go/plait/bpmc"
 	"github.com/plait-go/plait/internal/bprog/value"
 )
@@ -93,8 +94,8 @@ func fastest(runs int, run func() spin.Report) spin.Report {
 
 func perState(r spin.Report) float64 { return float64(r.Peak) / float64(r.States) }
 
-func besideSpin(t *table) {
-	t.row("one core\tstates\ttransitions\tPlait DFS\tSpin DFS\tSpin BFS\tbest Spin/Plait\tbytes a state: Plait\tleast Spin\tPlait by default")
+func besideSpin(t *suite.Table) {
+	t.Row("one core\tstates\ttransitions\tPlait DFS\tSpin DFS\tSpin BFS\tbest Spin/Plait\tbytes a state: Plait\tleast Spin\tPlait by default")
 	for _, m := range []member{{"philosophers", 12}, {"philosophers", 14}, {"scheduler", 17}, {"conveyor", 100}, {"warehouse", 9}} {
 		runs := 1
 		if m == (member{"philosophers", 12}) {
@@ -106,28 +107,28 @@ func besideSpin(t *table) {
 			log.Fatalf("%v: DFS has %+v, and the default %+v", m, ours, byDefault)
 		}
 		dfs, bfs := m.spin(runs, ours, ""), m.spin(runs, ours, "-DBFS")
-		t.row("%s %d\t%s\t%s\t%.2f s\t%.2f s\t%.2f s\t%.1f\t%.1f\t%.0f\t%.2f s", m.family, m.size, value.Number(ours.States), value.Number(ours.Transitions),
+		t.Row("%s %d\t%s\t%s\t%.2f s\t%.2f s\t%.2f s\t%.1f\t%.1f\t%.0f\t%.2f s", m.family, m.size, value.Number(ours.States), value.Number(ours.Transitions),
 			ours.Time.Seconds(), dfs.Time.Seconds(), bfs.Time.Seconds(), min(dfs.Time, bfs.Time).Seconds()/ours.Time.Seconds(),
 			perState(ours), min(perState(dfs), perState(bfs)), byDefault.Time.Seconds())
 	}
 }
 
-func workers(t *table) {
+func workers(t *suite.Table) {
 	m := member{"philosophers", 14}
 	one := fastest(shortRuns, func() spin.Report { return m.plait(1) })
 	two := fastest(shortRuns, func() spin.Report { return m.plait(2) })
-	t.row("14 philosophers\t1 worker\t2 workers\tratio")
-	t.row("\t%.2f s\t%.2f s\t%.2f", one.Time.Seconds(), two.Time.Seconds(), one.Time.Seconds()/two.Time.Seconds())
+	t.Row("14 philosophers\t1 worker\t2 workers\tratio")
+	t.Row("\t%.2f s\t%.2f s\t%.2f", one.Time.Seconds(), two.Time.Seconds(), one.Time.Seconds()/two.Time.Seconds())
 }
 
-func scale(t *table) {
+func scale(t *suite.Table) {
 	m := member{"philosophers", 14}
 	two := m.plait(2)
 	row := func(name string, r spin.Report) {
-		t.row("%s\t%.2f s\t%.2f\t%.1f\t%d MB\t%.1f", name, r.Time.Seconds(), r.Time.Seconds()/two.Time.Seconds(),
+		t.Row("%s\t%.2f s\t%.2f\t%.1f\t%d MB\t%.1f", name, r.Time.Seconds(), r.Time.Seconds()/two.Time.Seconds(),
 			float64(r.Time.Nanoseconds())/float64(r.Transitions), r.Peak/1e6, perState(r))
 	}
-	t.row("14 philosophers\ttime\t/ 2 workers\tns a transition\tpeak\tbytes a state")
+	t.Row("14 philosophers\ttime\t/ 2 workers\tns a transition\tpeak\tbytes a state")
 	row("Plait, 2 workers", two)
 	row("Spin", m.spin(1, two, ""))
 	row("Spin -DBFS", m.spin(1, two, "-DBFS"))

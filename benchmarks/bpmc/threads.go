@@ -7,15 +7,16 @@ import (
 
 	"github.com/plait-go/plait/benchmarks/internal/process"
 	"github.com/plait-go/plait/benchmarks/internal/spin"
+	"github.com/plait-go/plait/benchmarks/internal/suite"
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bpmc"
 	"github.com/plait-go/plait/internal/bprog/value"
 )
 
 // learning measures programs that are all learning and no search.
-func learning(t *table) {
+func learning(t *suite.Table) {
 	const top = 100_000
-	t.row("learning\tstates\ttime")
+	t.Row("learning\tstates\ttime")
 	for _, c := range []struct {
 		name string
 		body func(*bp.Thread)
@@ -50,18 +51,18 @@ func learning(t *table) {
 			}
 			return spin.Report{States: res.States, Cost: process.Cost{Time: res.Elapsed}}
 		})
-		t.row("%s\t%s\t%.3f s", c.name, value.Number(best.States), best.Time.Seconds())
+		t.Row("%s\t%s\t%.3f s", c.name, value.Number(best.States), best.Time.Seconds())
 	}
 }
 
-func running(t *table) {
+func running(t *suite.Table) {
 	var alone, crowded float64
 	for range shortRuns {
 		alone, crowded = max(alone, eventsPerSecond(0)), max(crowded, eventsPerSecond(1000))
 	}
-	t.row("Run on hot and cold\tevents a second\t/ alone")
-	t.row("alone\t%s\t1.00", value.Number(int(alone)))
-	t.row("with 1,000 b-threads asleep\t%s\t%.2f", value.Number(int(crowded)), crowded/alone)
+	t.Row("Run on hot and cold\tevents a second\t/ alone")
+	t.Row("alone\t%s\t1.00", value.Number(int(alone)))
+	t.Row("with 1,000 b-threads asleep\t%s\t%.2f", value.Number(int(crowded)), crowded/alone)
 }
 
 func eventsPerSecond(sleepers int) float64 {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/plait-go/plait/benchmarks/internal/process"
+	"github.com/plait-go/plait/benchmarks/internal/suite"
 	"github.com/plait-go/plait/bp"
 	"github.com/plait-go/plait/bp/journal"
 	"github.com/plait-go/plait/internal/bprog/value"
@@ -108,30 +109,30 @@ func diskSyncs() float64 {
 	return float64(syncs) / time.Since(began).Seconds()
 }
 
-func senders(t *table) {
+func senders(t *suite.Table) {
 	syncs := diskSyncs()
-	t.row("senders\tSends a second\t/ the disk's syncs\tevents a second")
-	t.row("the disk: append and sync\t%s\t1.00", value.Number(int(syncs)))
+	t.Row("senders\tSends a second\t/ the disk's syncs\tevents a second")
+	t.Row("the disk: append and sync\t%s\t1.00", value.Number(int(syncs)))
 	for _, n := range []int{1, 16, 256} {
 		dir, remove := scratch()
 		s := start(shop(dispatch, bp.Stateless()), dir)
 		began := time.Now()
 		orders := s.trade(n, func(int) bool { return time.Since(began) < period }, func(int) bool { return true })
 		rate := 2 * float64(orders) / time.Since(began).Seconds()
-		t.row("%d\t%s\t%.2f\t%s", n, value.Number(int(rate)), rate/syncs, value.Number(int(rate*3/2)))
+		t.Row("%d\t%s\t%.2f\t%s", n, value.Number(int(rate)), rate/syncs, value.Number(int(rate*3/2)))
 		s.stop()
 		remove()
 	}
 }
 
-func restart(t *table) {
+func restart(t *suite.Table) {
 	counting := func(t *bp.Thread) {
 		bp.Loop(t, 0, func(n int) (int, bool) {
 			spawnOrder(t)
 			return n + 1, true
 		})
 	}
-	t.row("the dispatcher\tfinished\topen\ton disk after Close\trestart after Close\tafter a kill\tprocessor time\tlongest Send")
+	t.Row("the dispatcher\tfinished\topen\ton disk after Close\trestart after Close\tafter a kill\tprocessor time\tlongest Send")
 	for _, c := range []struct {
 		name           string
 		p              *bp.Program
@@ -155,7 +156,7 @@ func restart(t *table) {
 		bytes := size(closed)
 		afterClose := timeRestart(c.p, closed, c.open)
 		afterKill := timeRestart(c.p, killed, c.open)
-		t.row("%s\t%s\t%s\t%s kB\t%.3f s\t%.3f s\t%.3f s\t%.2f s", c.name, value.Number(c.finished), value.Number(c.open), value.Number(bytes/1000),
+		t.Row("%s\t%s\t%s\t%s kB\t%.3f s\t%.3f s\t%.3f s\t%.2f s", c.name, value.Number(c.finished), value.Number(c.open), value.Number(bytes/1000),
 			afterClose.Time.Seconds(), afterKill.Time.Seconds(), afterKill.CPU.Seconds(), time.Duration(s.longest.Load()).Seconds())
 		remove()
 	}

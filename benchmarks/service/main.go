@@ -7,34 +7,20 @@
 package main
 
 import (
-	"fmt"
 	"log"
 	"os"
-	"text/tabwriter"
+
+	"github.com/plait-go/plait/benchmarks/internal/suite"
 )
 
 func main() {
 	log.SetFlags(0)
-	names := os.Args[1:]
-	if len(names) == 0 {
-		names = []string{"open", "senders", "restart"}
-	}
-	parts := map[string]func(*table){"open": openOrders, "senders": senders, "restart": restart}
-	for _, name := range names {
-		part := parts[name]
-		if part == nil {
-			log.Fatalf("no part is called %q: there are open, senders and restart", name)
-		}
-		t := &table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-		part(t)
-		check(t.Flush())
-		fmt.Println()
-	}
+	check(suite.Run(os.Args[1:],
+		suite.Part{Name: "open", Measure: openOrders},
+		suite.Part{Name: "senders", Measure: senders},
+		suite.Part{Name: "restart", Measure: restart},
+	))
 }
-
-type table struct{ *tabwriter.Writer }
-
-func (t *table) row(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
 
 func check(err error) {
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/plait-go/plait/benchmarks/internal/process"
+	"github.com/plait-go/plait/benchmarks/internal/suite"
 	"github.com/plait-go/plait/bp"
 )
 
@@ -74,12 +75,12 @@ var workloads = []workload{
 	{"all want to ship, one at a time", requestShipment, warehouse},
 }
 
-func openOrders(t *table) {
-	t.row("processor time of an event\t100 open\t100,000 open\tratio")
+func openOrders(t *suite.Table) {
+	t.Row("processor time of an event\t100 open\t100,000 open\tratio")
 	for _, w := range workloads {
 		few := w.cost(100)
 		many := w.cost(100_000)
-		t.row("%s\t%.2f µs\t%.2f µs\t%.1f", w.name, few, many, many/few)
+		t.Row("%s\t%.2f µs\t%.2f µs\t%.1f", w.name, few, many, many/few)
 	}
 }
 
